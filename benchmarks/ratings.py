@@ -12,11 +12,11 @@ import pyarrow.csv
 from scipy.sparse import csr_array, csr_matrix
 
 from benchmarks.measure import DATA, Cost, Row, call, command, first_run
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.options import Options
-from nearkin.tasks.ratings import measures
-from nearkin.tasks.ratings.baseline import fit_biases
-from nearkin.tasks.ratings.search import Searcher, in_batches
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.ratings.models.baseline import fit_biases
+from nearkin.tasks.ratings.search import measures
+from nearkin.tasks.ratings.search.searcher import Searcher, in_batches
 
 K = 50
 THREADS = Options().threads

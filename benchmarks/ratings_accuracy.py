@@ -13,10 +13,10 @@ from scipy.sparse import csr_array, csr_matrix
 
 from benchmarks.measure import DATA
 from nearkin.schemas.job import parse_job
-from nearkin.tasks.ratings import metrics
+from nearkin.tasks.evaluate import metrics
+from nearkin.tasks.evaluate.splits import Split
+from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.evaluation import evaluate_job
-from nearkin.tasks.ratings.matrix import Matrix
-from nearkin.tasks.ratings.splits import Split
 
 COLD_SEEDS = range(5)
 

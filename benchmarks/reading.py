@@ -10,15 +10,15 @@ import pyarrow.parquet
 from benchmarks.catalogue import catalogue
 from benchmarks.measure import Row, call
 from nearkin import sql
-from nearkin.schemas.inputs import Input
-from nearkin.schemas.tables import Need
-from nearkin.tasks.database import connect
+from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.tables import ColumnSpec
+from nearkin.tasks.common.database import connect
 from nearkin.tasks.ingest import ingest
 
 
 def rows(folder: Path) -> Iterator[Row]:
     table = catalogue(1_000_000, 0)
-    needs = [Need(name, {"i": "id", "n": "number", "c": "text"}[name[0]], name) for name in table.column_names]
+    needs = [ColumnSpec(name, {"i": "id", "n": "number", "c": "text"}[name[0]], name) for name in table.column_names]
 
     def ours(path: Path) -> None:
         with connect() as db:

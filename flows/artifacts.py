@@ -7,8 +7,8 @@ from pathlib import Path
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.result_file import Held
-from nearkin.tasks.summary import Summary, figure, samples
+from nearkin.tasks.pipeline.summary import Summary, figure, samples
+from nearkin.tasks.publish.result_file import Held
 
 
 def _key(job: Path, subject: str) -> str:

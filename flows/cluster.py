@@ -18,10 +18,10 @@ from prefect_dask import DaskTaskRunner
 from nearkin.flows.runner import RETRIED, TaskRunner
 from nearkin.schemas.errors import RunError
 from nearkin.schemas.job import Job
-from nearkin.tasks import exchange
-from nearkin.tasks.exchange import Exchange, Order
-from nearkin.tasks.options import Options
-from nearkin.tasks.runner import Ranking
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.pipeline import exchange
+from nearkin.tasks.pipeline.exchange import Exchange, Order
+from nearkin.tasks.pipeline.runner import Ranking
 
 
 @task(name="rank", task_run_name="rank {number}", cache_policy=NO_CACHE, persist_result=False, **RETRIED)

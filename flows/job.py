@@ -9,13 +9,13 @@ from prefect import flow, get_run_logger
 from prefect.runtime import flow_run, task_run
 
 from nearkin.flows import artifacts
-from nearkin.flows.runner import RETRIED, TaskRunner, is_passing, step
+from nearkin.flows.runner import RETRIED, TaskRunner, is_transient, step
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job
-from nearkin.tasks.options import Engine, Options, given
-from nearkin.tasks.pipeline import run_job
-from nearkin.tasks.result_file import result_path
-from nearkin.tasks.summary import Summary
+from nearkin.tasks.common.options import Engine, Options, given
+from nearkin.tasks.pipeline.steps import run_job
+from nearkin.tasks.pipeline.summary import Summary
+from nearkin.tasks.publish.result_file import result_path
 
 listeners: list[Callable[[str], None]] = []
 """They hear what the run is doing, as Prefect's log does."""
@@ -56,7 +56,7 @@ def run(
         try:
             return run_job(loaded, result, options, runner, force=force)
         except OSError as error:
-            if is_passing(error) and task_run.run_count <= RETRIED["retries"]:
+            if is_transient(error) and task_run.run_count <= RETRIED["retries"]:
                 tell(f"{error} Trying again.")
             raise
 

@@ -10,7 +10,7 @@ from prefect import task
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
 
-from nearkin.tasks.runner import Runner
+from nearkin.tasks.pipeline.runner import Runner
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 _LASTING = [os.strerror(code) for code in (errno.EACCES, errno.EFBIG, errno.ENOSPC, errno.ENOTDIR, errno.EROFS)]
 
 
-def is_passing(error: object) -> bool:
+def is_transient(error: object) -> bool:
     """A fault in reading or writing may be gone a moment later. A fault in the data will not."""
     return isinstance(error, OSError) and not any(reason in str(error) for reason in _LASTING)
 
@@ -26,7 +26,7 @@ def is_passing(error: object) -> bool:
 RETRIED: dict[str, Any] = {
     "retries": 3,
     "retry_delay_seconds": [1, 5, 25],
-    "retry_condition_fn": lambda task, task_run, state: is_passing(state.data),
+    "retry_condition_fn": lambda task, task_run, state: is_transient(state.data),
 }
 
 

@@ -11,9 +11,9 @@ import pyarrow as pa
 from nearkin.result import Result
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job, parse_job
-from nearkin.tasks.options import Options, given
-from nearkin.tasks.pipeline import rank_in_memory, run_job
-from nearkin.tasks.result_file import result_path
+from nearkin.tasks.common.options import Options, given
+from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
+from nearkin.tasks.publish.result_file import result_path
 
 
 def neighbours(
@@ -35,7 +35,7 @@ def neighbours(
     if target is not None:
         keys["target"] = _table(target, id)
     if attributes is None:
-        from nearkin.tasks.guess import guess_job
+        from nearkin.tasks.propose import guess_job
 
         keys = guess_job(keys)
     else:

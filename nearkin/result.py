@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.options import Options
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.results import for_query, opened, shown
 from nearkin.tasks.results.pair import Pair
 from nearkin.tasks.results.ratings import RatingsResult
@@ -82,7 +82,7 @@ class Result:
         self, out: str | os.PathLike[str], table: str | None = None, columns: Sequence[str] = (), *, force: bool = False
     ) -> None:
         """Writes a table as CSV, Parquet, XLSX or JSON Lines, with the rows' own `columns` beside their ids."""
-        from nearkin.tasks.export import export_table
+        from nearkin.tasks.results.export import export_table
 
         columns = [columns] if isinstance(columns, str) else columns
         with self._turn:
@@ -90,7 +90,7 @@ class Result:
 
     def report(self, out: str | os.PathLike[str]) -> None:
         """Writes one HTML file that works offline."""
-        from nearkin.tasks.report import write_report
+        from nearkin.tasks.results.report import write_report
 
         # A result called job.duckdb is known by its folder.
         title = self.path.resolve().parent.name if self.path.stem == "job" else self.path.stem

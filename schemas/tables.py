@@ -23,7 +23,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Need:
+class ColumnSpec:
     """One column that a job reads."""
 
     column: str

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["support.reading", "support.results", "support.running", "support.tuning"]
+
 ROOT = Path(__file__).parent.parent
 
 

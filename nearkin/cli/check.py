@@ -10,9 +10,9 @@ def check(job: Path, /) -> None:
         The job file.
     """
     from nearkin.schemas.job import load_job
-    from nearkin.tasks.database import connect
-    from nearkin.tasks.options import Options
-    from nearkin.tasks.pipeline import validated
+    from nearkin.tasks.common.database import connect
+    from nearkin.tasks.common.options import Options
+    from nearkin.tasks.pipeline.steps import validated
 
     options = Options()
     with connect(options) as db:

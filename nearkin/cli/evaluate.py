@@ -6,7 +6,7 @@ from cyclopts import Parameter, validators
 
 from nearkin.cli.evidence import Known, print_evaluation
 from nearkin.cli.output import decimal, grid, print_json, say, text
-from nearkin.tasks.options import Engine, Options
+from nearkin.tasks.common.options import Engine, Options
 
 if TYPE_CHECKING:
     from nearkin.tasks.ratings.evaluation import Evaluation
@@ -51,12 +51,12 @@ def evaluate(
     """
     from nearkin.schemas.errors import JobError
     from nearkin.schemas.job import load_job
-    from nearkin.schemas.ratings import RatingsJob
+    from nearkin.schemas.job.ratings import RatingsJob
 
     loaded = load_job(job)
     if not isinstance(loaded, RatingsJob):
-        from nearkin.tasks.tuning.evaluation import evaluate_lists
-        from nearkin.tasks.tuning.evidence import Evidence
+        from nearkin.tasks.tune.evaluation import evaluate_lists
+        from nearkin.tasks.tune.evidence import Evidence
 
         if split != "random" or cold_items or cold_users:
             raise JobError(f"--split, --cold-items and --cold-users are for a ratings job, and {job} is not one.")
@@ -65,8 +65,8 @@ def evaluate(
     if known != Known():
         raise JobError(f"{job} is scored on its own ratings. Leave out --label, --pairs, --ratings and --columns.")
 
+    from nearkin.tasks.evaluate.splits import Split
     from nearkin.tasks.ratings.evaluation import evaluate_job
-    from nearkin.tasks.ratings.splits import Split
 
     held_out = Split(split, holdout, seed, cold_items, cold_users).held_out
     found = evaluate_job(

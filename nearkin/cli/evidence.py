@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from nearkin.cli.output import grid, say, text
 
 if TYPE_CHECKING:
-    from nearkin.tasks.tuning.evaluation import Evaluation
+    from nearkin.tasks.tune.evaluation import Evaluation
 
 
 @Parameter(name="*")

@@ -18,8 +18,8 @@ def export(result: Path, /, *, out: Path, table: str | None = None, columns: str
     force
         Replace the file if it exists.
     """
-    from nearkin.tasks.export import export_table
-    from nearkin.tasks.result_file import open_result
+    from nearkin.tasks.publish.result_file import open_result
+    from nearkin.tasks.results.export import export_table
 
     db, job = open_result(result)
     with db:

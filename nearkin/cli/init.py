@@ -39,8 +39,8 @@ def init(
     force
         Replace the job file if it exists.
     """
-    from nearkin.schemas.inputs import without_secrets
-    from nearkin.tasks.guess.job_text import write_job
+    from nearkin.schemas.job.inputs import without_secrets
+    from nearkin.tasks.propose.job_text import write_job
 
     name = re.sub(r"[*?]", "", Path(without_secrets(source)).name.partition(".")[0]).strip("-_ ")
     out = out or Path(f"{name or 'job'}.yaml")

@@ -77,7 +77,7 @@ def for_programs(rows: "pa.Table", format: Format) -> None:
     if format == "json":
         print_json(rows.to_pylist())
     else:
-        from nearkin.tasks.export import write_csv
+        from nearkin.tasks.results.export import write_csv
 
         sys.stdout.flush()
         write_csv(rows, sys.stdout.buffer)

@@ -7,7 +7,7 @@ from rich.text import Text
 from nearkin.cli.output import decimal, ranked, text
 
 if TYPE_CHECKING:
-    from nearkin.schemas.neighbours import NeighboursJob
+    from nearkin.schemas.job.neighbours import NeighboursJob
     from nearkin.tasks.results.pair import Pair
 
 

@@ -22,12 +22,12 @@ def predict(
         Replace the file if it exists.
     """
     from nearkin.schemas.errors import JobError
-    from nearkin.schemas.ratings import RatingsJob
-    from nearkin.tasks.drafts import drafted
-    from nearkin.tasks.export.writers import WRITERS
-    from nearkin.tasks.options import Options
-    from nearkin.tasks.ratings.predicting import StoredPredictor
-    from nearkin.tasks.result_file import open_result
+    from nearkin.schemas.job.ratings import RatingsJob
+    from nearkin.tasks.common.atomic import drafted
+    from nearkin.tasks.common.options import Options
+    from nearkin.tasks.publish.result_file import open_result
+    from nearkin.tasks.results.export.writers import WRITERS
+    from nearkin.tasks.results.predicted_ratings import StoredPredictor
 
     if out.suffix.lower() not in WRITERS:
         raise JobError(f"{out}: the file's name must end in one of {', '.join(WRITERS)}.")

@@ -10,7 +10,7 @@ from nearkin.cli.settings import RunSettings
 from nearkin.schemas.errors import JobError
 
 if TYPE_CHECKING:
-    from nearkin.tasks.summary import Summary
+    from nearkin.tasks.pipeline.summary import Summary
 
 
 def run(job: Path, /, *, direct: bool = False, settings: RunSettings = RunSettings()) -> None:  # noqa: B008
@@ -29,7 +29,7 @@ def run(job: Path, /, *, direct: bool = False, settings: RunSettings = RunSettin
         summary = (_directly if direct else _as_flow)(job, settings, tell)
 
     from nearkin.cli.show import preview
-    from nearkin.tasks.result_file import Held
+    from nearkin.tasks.publish.result_file import Held
 
     print(summary)
     with suppress(Held):
@@ -38,9 +38,9 @@ def run(job: Path, /, *, direct: bool = False, settings: RunSettings = RunSettin
 
 def _directly(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> "Summary":
     from nearkin.schemas.job import load_job
-    from nearkin.tasks.pipeline import run_job
-    from nearkin.tasks.result_file import result_path
-    from nearkin.tasks.runner import Runner
+    from nearkin.tasks.pipeline.runner import Runner
+    from nearkin.tasks.pipeline.steps import run_job
+    from nearkin.tasks.publish.result_file import result_path
 
     options, loaded = settings.options(), load_job(job)
     return run_job(loaded, result_path(loaded, job, settings.out), options, Runner(tell), force=settings.force)
@@ -53,7 +53,7 @@ def _as_flow(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> "
 
     def load() -> None:
         from nearkin.schemas.job import load_job
-        from nearkin.tasks.warm_up import needs_index, warm_up
+        from nearkin.tasks.pipeline.warm_up import needs_index, warm_up
 
         options, loaded = settings.options(), load_job(job)
         warm_up(loaded, index=needs_index(loaded, options))

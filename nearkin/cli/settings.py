@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.options import Engine, Options, given
+from nearkin.tasks.common.options import Engine, Options, given
 
 
 @Parameter(name="*")
@@ -53,7 +53,7 @@ class RunSettings:
 
     def options(self) -> Options:
         """Checks all the settings."""
-        from nearkin.schemas.inputs import without_secrets
+        from nearkin.schemas.job.inputs import without_secrets
 
         if self.workers and self.dask:
             raise JobError("--workers starts a cluster and --dask joins one. Give one of them.")

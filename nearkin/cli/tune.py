@@ -10,8 +10,8 @@ from nearkin.cli.progress import progress
 from nearkin.schemas.errors import JobError
 
 if TYPE_CHECKING:
-    from nearkin.schemas.neighbours import NeighboursJob
-    from nearkin.tasks.tuning.tune import Tuning
+    from nearkin.schemas.job.neighbours import NeighboursJob
+    from nearkin.tasks.tune.tune import Tuning
 
 
 def tune(
@@ -46,10 +46,10 @@ def tune(
         Such as 2GB. Default: three quarters of what this machine or container allows.
     """
     from nearkin.schemas.job import load_job
-    from nearkin.schemas.neighbours import NeighboursJob
-    from nearkin.tasks.options import given
-    from nearkin.tasks.tuning.evidence import Evidence
-    from nearkin.tasks.tuning.tune import tune_file
+    from nearkin.schemas.job.neighbours import NeighboursJob
+    from nearkin.tasks.common.options import given
+    from nearkin.tasks.tune.evidence import Evidence
+    from nearkin.tasks.tune.tune import tune_file
 
     loaded, evidence = load_job(job), Evidence(**asdict(known), holdout=holdout, seed=seed)
     if not isinstance(loaded, NeighboursJob):

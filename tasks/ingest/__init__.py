@@ -11,26 +11,26 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.inputs import Input, without_secrets
-from nearkin.schemas.tables import Need
+from nearkin.schemas.job.inputs import Input, without_secrets
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
-from nearkin.tasks.arrays import to_numpy
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.conversion import Conversion
 from nearkin.tasks.ingest.loading import load
 from nearkin.tasks.ingest.names import ROW, locate, unnamed
+from nearkin.tasks.ingest.parsing.totals import find_total_columns
+from nearkin.tasks.ingest.parsing.values import read_values
+from nearkin.tasks.ingest.readers.sources import open_sheets
+from nearkin.tasks.ingest.readers.typed import as_arrow
 from nearkin.tasks.ingest.sheet import Sheet, folded
-from nearkin.tasks.ingest.sources import open_sheets
 from nearkin.tasks.ingest.table import Table
-from nearkin.tasks.ingest.totals import find_total_columns
-from nearkin.tasks.ingest.typed import as_arrow
-from nearkin.tasks.ingest.values import read_values
 
 __all__ = ["ROW", "Table", "as_arrow", "ingest", "ingest_wide", "read_values"]
 _GLANCE = 20
 
 
-def ingest(db: Connection, name: str, spec: Input, needs: Sequence[Need]) -> Table:
+def ingest(db: Connection, name: str, spec: Input, needs: Sequence[ColumnSpec]) -> Table:
     """Stores the whole table as `name`. Faults in its columns and rows wait for `validate`, which lists them all."""
     sheets = open_sheets(spec, name, [need.column for need in needs])
     table = Table(db, name, _label(spec, sheets))
@@ -40,7 +40,7 @@ def ingest(db: Connection, name: str, spec: Input, needs: Sequence[Need]) -> Tab
 
 def ingest_wide(
     db: Connection, name: str, spec: Input, id_column: str | None = None, key: str = "ratings"
-) -> tuple[Table, list[Need]]:
+) -> tuple[Table, list[ColumnSpec]]:
     """A table with a column of ids, by default `user` or the first, and a column of numbers under each other header.
 
     Returns it with its needs: the id's, and then one for each header, whose `column` is the header's exact text.
@@ -54,9 +54,11 @@ def ingest_wide(
     id_column = id_column or (first if re.search(r"user|id$", folded(first)) else next(iter(named), None))
     assumed, id_column = bool(first and not id_column), id_column or first or unnamed(0)
     id_place = locate(headers, [id_column], table.label).get(id_column)
-    needs = [Need(id_column, "id", key, filled=True, unique=True)]
+    needs = [ColumnSpec(id_column, "id", key, filled=True, unique=True)]
     needs += [
-        Need(header, "number", key) for place, header in enumerate(headers) if header.strip() and place != id_place
+        ColumnSpec(header, "number", key)
+        for place, header in enumerate(headers)
+        if header.strip() and place != id_place
     ]
     load(Conversion(table, sheets, spec, needs))
     for finding in table.findings:
@@ -67,7 +69,9 @@ def ingest_wide(
             )
     find_total_columns(table, needs[1:])
     spare = [place for place, header in enumerate(headers) if not header.strip() and place != id_place]
-    for place, values in zip(spare, table.read([Need(unnamed(place), "any", key) for place in spare]), strict=True):
+    for place, values in zip(
+        spare, table.read([ColumnSpec(unnamed(place), "any", key) for place in spare]), strict=True
+    ):
         # pandas and R write their own row numbers first, under no header.
         counts_rows = place == 0 and pa.types.is_integer(values.type) and (np.diff(to_numpy(values)) > 0).all()
         if values.null_count < len(values) and not counts_rows:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin.tasks.arrays import whole
+from nearkin.tasks.common.arrays import whole
 
 _PADDING = " \t\r\n\0\u00a0\u2009\u202f\u200b\u3000\ufeff"
 # The bytes that a padded value can begin and end with.

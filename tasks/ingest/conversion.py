@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin.schemas.inputs import Input
-from nearkin.schemas.tables import Need
+from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
+from nearkin.tasks.common.threads import ahead
 from nearkin.tasks.ingest.cells import offsets, plain
-from nearkin.tasks.ingest.formats import SAMPLE, Setting, Survey, decide
 from nearkin.tasks.ingest.names import ROW, locate, mentioned, stored_names
+from nearkin.tasks.ingest.parsing.formats import SAMPLE, Setting, Survey, decide
+from nearkin.tasks.ingest.parsing.values import present, read_values
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Part, Sheet, cell_too_large, folded
 from nearkin.tasks.ingest.table import Finding, Table
-from nearkin.tasks.ingest.values import present, read_values
-from nearkin.tasks.threads import ahead
 
 _AMBIGUITIES = {
     "decimal": ("a decimal mark or a thousands separator", '`decimal: "."` or `decimal: ","`'),
@@ -37,7 +37,7 @@ class Conversion:
     all that it can, and must then be done again.
     """
 
-    def __init__(self, table: Table, sheets: list[Sheet], spec: Input, needs: Sequence[Need]) -> None:
+    def __init__(self, table: Table, sheets: list[Sheet], spec: Input, needs: Sequence[ColumnSpec]) -> None:
         self.table, self.sheets, self.spec = table, sheets, spec
         table.point = all(sheet.point for sheet in sheets)
         headers = sheets[0].headers
@@ -47,12 +47,12 @@ class Conversion:
         places = locate(headers, [*(need.column for need in needs), *loose], table.label)
         self.names = stored_names(headers, places)
         table.names = {column: self.names[place] for column, place in places.items()}
-        readings: dict[int, dict[object, Need]] = defaultdict(dict)
+        readings: dict[int, dict[object, ColumnSpec]] = defaultdict(dict)
         for need in needs:
             if need.column in places:
                 readings[places[need.column]].setdefault((need.kind, tuple(need.blanks)), need)
         self.needs = [list(readings[place].values()) for place in range(len(self.names))]
-        self.surveys: dict[int, list[tuple[Need | None, Survey]]] = {}
+        self.surveys: dict[int, list[tuple[ColumnSpec | None, Survey]]] = {}
         self.ambiguous: list[Survey] = []
         self.stale = False
         self._in_where = set(map(folded, mentioned(spec.where)))
@@ -125,7 +125,7 @@ class Conversion:
             blanks = [*blanks, *(needs[0].blanks if len(needs) == 1 else ())]
         return present(column, "any", blanks) if blanks or filtered else column
 
-    def _surveys(self, place: int, column: pa.Array) -> list[tuple[Need | None, Survey]]:
+    def _surveys(self, place: int, column: pa.Array) -> list[tuple[ColumnSpec | None, Survey]]:
         needs, typed = self.needs[place], self.sheets[0].typed
         if column.type != pa.string():
             return []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.inputs import Input
+from nearkin.schemas.job.inputs import Input
 
 HEAD_BYTES = 2**20
 # The first that fits is taken. A table has too few words to tell other code pages from the last.

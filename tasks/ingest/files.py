@@ -1,6 +1,5 @@
 """Finds and opens the files that a table's path names."""
 
-import glob
 import io
 import re
 import shutil
@@ -14,8 +13,9 @@ from typing import IO
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.inputs import Input, is_url, without_secrets
+from nearkin.schemas.job.inputs import Input, is_url, without_secrets
 from nearkin.schemas.wording import nearest
+from nearkin.tasks.common.paths import matching
 
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
@@ -94,16 +94,6 @@ def _reaching(location: str) -> Iterator[None]:
             raise JobError(f"{shown}: {cause}. For s3:// and https:// install nearkin[s3].") from None
         # The text of a client's error can quote the request, with its credentials.
         raise OSError(f"{shown} could not be read ({name}).") from None
-
-
-def is_database(start: bytes) -> bool:
-    """From a file's first 12 bytes or more."""
-    return start[8:12] == b"DUCK"
-
-
-def matching(pattern: str) -> list[str]:
-    """The local paths that it names. A bracket in it is only a bracket."""
-    return glob.glob(pattern.replace("[", "[[]"), recursive=True)  # noqa: PTH207
 
 
 def find_files(spec: Input) -> list[File]:

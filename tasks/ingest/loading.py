@@ -12,10 +12,10 @@ from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.ingest.conversion import Conversion
-from nearkin.tasks.ingest.dates import parse_date
 from nearkin.tasks.ingest.names import ROW
+from nearkin.tasks.ingest.parsing.dates import parse_date
+from nearkin.tasks.ingest.parsing.totals import find_total_rows
 from nearkin.tasks.ingest.table import Table
-from nearkin.tasks.ingest.totals import find_total_rows
 
 
 def load(conversion: Conversion) -> None:

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.tables import Kind, Need
+from nearkin.schemas.tables import ColumnSpec, Kind
 from nearkin.schemas.wording import listed, nearest, quoted
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.cells import plain
 from nearkin.tasks.ingest.names import ROW
-from nearkin.tasks.ingest.values import Style, read_values
+from nearkin.tasks.ingest.parsing.values import Style, read_values
 
 _REMEDIES: dict[Kind, tuple[str, str]] = {
     "number": ("not numbers", "Correct the rows, or list the values that mean blank under `missing_value`."),
@@ -40,7 +40,7 @@ class Finding:
     """For each row, the faulty value as text."""
 
     @classmethod
-    def unread(cls, need: Need, rows: np.ndarray, values: pa.Array) -> "Finding":
+    def unread(cls, need: ColumnSpec, rows: np.ndarray, values: pa.Array) -> "Finding":
         return cls(need.column, *_REMEDIES[need.kind], rows, values)
 
     def among(self, keep: np.ndarray) -> "Finding":
@@ -101,7 +101,7 @@ class Table:
         numbers = [str(number) if file == self.label else f"{number} of {file}" for file, number in places]
         return f"row{'s' * (len(rows) > 1)} {', '.join(numbers)}"
 
-    def stored_batches(self, needs: Sequence[Need], size: int) -> Iterator[list[pa.Array]]:
+    def stored_batches(self, needs: Sequence[ColumnSpec], size: int) -> Iterator[list[pa.Array]]:
         """In the file's order, `size` rows at a time: for each need, its column as stored."""
         names = [self.stored(need.column, need.key) for need in needs]
         if self.held is not None:
@@ -116,34 +116,34 @@ class Table:
             for batch in _resized(found.to_arrow_reader(size), size) if size < self.rows else [found.to_arrow_table()]:
                 yield [plain(batch.column(order[name])) for name in names]
 
-    def style(self, need: Need) -> Style | None:
+    def style(self, need: ColumnSpec) -> Style | None:
         return self.styles.get((self.stored(need.column), need.kind))
 
-    def unit(self, need: Need) -> str:
+    def unit(self, need: ColumnSpec) -> str:
         """The sign of currency, per cent or a measure that a column of numbers has, if any."""
         style = self.style(need)
         return (style and style.unit) or ""
 
-    def batches(self, needs: Sequence[Need], size: int) -> Iterator[list[pa.Array]]:
+    def batches(self, needs: Sequence[ColumnSpec], size: int) -> Iterator[list[pa.Array]]:
         """In the file's order, `size` rows at a time: for each need, its column as read."""
         return self._read(needs, size) if self.rows else iter(())
 
-    def read(self, needs: Sequence[Need]) -> list[pa.Array]:
+    def read(self, needs: Sequence[ColumnSpec]) -> list[pa.Array]:
         """In the file's order: for each need, its whole column as read."""
         [columns] = self._read(needs, self.rows + 1)
         return columns
 
-    def _read(self, needs: Sequence[Need], size: int) -> Iterator[list[pa.Array]]:
+    def _read(self, needs: Sequence[ColumnSpec], size: int) -> Iterator[list[pa.Array]]:
         for columns in self.stored_batches(needs, size):
             yield [read_values(c, n.kind, n.blanks, self.style(n)) for c, n in zip(columns, needs, strict=True)]
 
-    def keep_ids(self, need: Need) -> None:
+    def keep_ids(self, need: ColumnSpec) -> None:
         """Before `where` deletes rows."""
         self.unfiltered = f"unfiltered.{sql.name(self.name)}"
         query = f"select {sql.name(self.stored(need.column))} from {sql.name(self.name)}"
         self.db.execute(f"create schema if not exists unfiltered; create or replace table {self.unfiltered} as {query}")
 
-    def all_ids(self, need: Need) -> pa.Array:
+    def all_ids(self, need: ColumnSpec) -> pa.Array:
         """Those of the rows that `where` left out too."""
         if not self.unfiltered:
             return self.read([need])[0]

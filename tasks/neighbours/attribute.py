@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.errors import Faults
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.schemas.tables import Need
-from nearkin.tasks.attributes import encoder_for
-from nearkin.tasks.attributes.base import Encoder, Side
-from nearkin.tasks.attributes.categorical import WithinEncoder
-from nearkin.tasks.attributes.mapping import Mapping
-from nearkin.tasks.work import Tables
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.tables import ColumnSpec
+from nearkin.tasks.common.work import Tables
+from nearkin.tasks.neighbours.attributes import encoder_for
+from nearkin.tasks.neighbours.attributes.base import Encoder, Side
+from nearkin.tasks.neighbours.attributes.categorical import WithinEncoder
+from nearkin.tasks.neighbours.attributes.mapping import Mapping
 
 SLACK = 1e-13
 """By which a distance may exceed `required`, so that 0.1 + 0.2 passes 0.3."""
@@ -44,7 +44,7 @@ class Attribute:
     def may_be_left_out(self, blanks: Collection[str]) -> bool:
         return self.s in blanks or (self.t in blanks and self.skips_blanks) or self.neutral is not None
 
-    def needs(self, side: Side) -> list[Need]:
+    def needs(self, side: Side) -> list[ColumnSpec]:
         needs = self.encoder.needs(side)
         return self.mapping.needs(*needs) if self.mapping and side == "source" else needs
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nearkin.schemas.inputs import Rows
-from nearkin.schemas.neighbours import NeighboursJob
+from nearkin.schemas.job.inputs import Rows
+from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.neighbours.attribute import Attribute
 
 NUMBERED = "nearkin_id"

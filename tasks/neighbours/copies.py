@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.tasks.arrays import taken_rows, to_arrow, to_numpy
+from nearkin.tasks.common.arrays import taken_rows, to_numpy
 from nearkin.tasks.neighbours.scoring import Scorer
 
 
@@ -22,7 +22,7 @@ def copies(scorer: Scorer, features: pa.Table, harmless: int) -> tuple[np.ndarra
     if len(repeated) > min(len(features) // 8, 1000):
         rows = np.flatnonzero(np.isin(hashes, repeated))
         query = sql.render("neighbours/copies", columns=features.column_names)
-        found = scorer.fetch(query, {"suspects": taken_rows(features, rows).append_column("row", to_arrow(rows))})
+        found = scorer.fetch(query, {"suspects": taken_rows(features, rows).append_column("row", pa.array(rows))})
         suspects, firsts, earliers = map(to_numpy, found.columns)
         first[suspects], earlier[suspects] = firsts, earliers
     return first, earlier

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.neighbours.attribute import Attribute
-from nearkin.tasks.options import Options
 
 LOAD_SECONDS = 0.45
 """To import Numba and load the compiled search."""
@@ -27,5 +27,5 @@ class EngineChoice:
         # A shortlisted pair costs more than a cross joined one: it is searched for, and its features are gathered.
         saving = self.source_seconds - 0.5e-6 - min(k, self.targets) * (100e-9 + 2 * self.pair_seconds)
         self.forgone += saving * max(1, sources / self.options.threads) * (1000 if again else 1)
-        loading = 0.003 if "nearkin.tasks.search.walk" in sys.modules else LOAD_SECONDS
+        loading = 0.003 if "nearkin.tasks.neighbours.index.walk" in sys.modules else LOAD_SECONDS
         return self.forgone > loading + BUILD_SOURCES * self.source_seconds

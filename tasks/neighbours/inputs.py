@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from nearkin.schemas.errors import Faults
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.schemas.tables import Need
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
-from nearkin.tasks.attributes.base import SIDES, Side
-from nearkin.tasks.attributes.hierarchy import HierarchyEncoder
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import ROW, Table, ingest
 from nearkin.tasks.neighbours.attribute import Attribute, attributes_of
-from nearkin.tasks.options import Options
-from nearkin.tasks.picks.boost import Boost
+from nearkin.tasks.neighbours.attributes.base import SIDES, Side
+from nearkin.tasks.neighbours.attributes.hierarchy import HierarchyEncoder
+from nearkin.tasks.neighbours.picks.boost import Boost
 from nearkin.tasks.validate import validate
 from nearkin.tasks.validate.ids import check_ids
 from nearkin.tasks.validate.units import check_units
@@ -33,18 +33,18 @@ class Inputs:
         self.faults = Faults()
         self.boost = Boost(job)
 
-    def id_need(self, side: str) -> Need:
+    def id_need(self, side: str) -> ColumnSpec:
         column, key = getattr(self.job, side).id, f"{self.keys[side]}.id"
-        return Need(ROW, "id", key) if column is None else Need(column, "id", key, filled=True, unique=True)
+        return ColumnSpec(ROW, "id", key) if column is None else ColumnSpec(column, "id", key, filled=True, unique=True)
 
-    def needs(self, key: str) -> list[Need]:
+    def needs(self, key: str) -> list[ColumnSpec]:
         if key in self.trees:
             return self.trees[key].tree_needs()
         if key == "exclude" and self.job.exclude:
-            return [Need(getattr(self.job.exclude, side), "id", f"exclude.{side}") for side in SIDES]
+            return [ColumnSpec(getattr(self.job.exclude, side), "id", f"exclude.{side}") for side in SIDES]
         sides: list[Side] = ["target"] if key == "target" else ["source"] if self.job.target else ["target", "source"]
         label = getattr(self.job, key).label
-        needs = [self.id_need(key), *([Need(label, "any", f"{self.keys[key]}.label")] if label else [])]
+        needs = [self.id_need(key), *([ColumnSpec(label, "any", f"{self.keys[key]}.label")] if label else [])]
         for attribute in self.attributes:
             needs += (need for side in sides[: 1 if self.is_shared(attribute) else 2] for need in attribute.needs(side))
         return needs + (self.boost.needs(needs, self.tables.get(key)) if "target" in sides else [])
@@ -83,12 +83,12 @@ class Inputs:
     def workspaces(self) -> list[Connection]:
         return [self.db]
 
-    def _check_excluded(self, side: str, need: Need) -> None:
+    def _check_excluded(self, side: str, need: ColumnSpec) -> None:
         pairs, rows = self.tables["exclude"], self.tables[side]
         [given], known = pairs.read([need]), rows.all_ids(self.id_need(side))
         check_ids(self.db, given, f"{pairs.label}: column {quoted(need.column)}", known, rows.label)
 
-    def _compared(self, attribute: Attribute) -> list[tuple[Table, Need]]:
+    def _compared(self, attribute: Attribute) -> list[tuple[Table, ColumnSpec]]:
         """Its first column in the source, and in the target."""
         source = self.tables["source"]
         return [(self.tables.get(side, source), attribute.needs(side)[0]) for side in SIDES]

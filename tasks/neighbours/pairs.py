@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.tasks.arrays import to_numpy
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.attribute import Attribute
 from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
-from nearkin.tasks.options import Options
-from nearkin.tasks.threads import in_parallel
 
 
 class Pairs:

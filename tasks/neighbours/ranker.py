@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.tasks.arrays import ranges
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.common.arrays import ranges
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.threads import in_parallel
+from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.engine import EngineChoice
+from nearkin.tasks.neighbours.picks.picker import Picker
 from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
-from nearkin.tasks.options import Options
-from nearkin.tasks.picks.picker import Picker
-from nearkin.tasks.threads import in_parallel
-from nearkin.tasks.work import Tables
 
 if TYPE_CHECKING:
     from nearkin.tasks.neighbours.shortlist import Shortlister

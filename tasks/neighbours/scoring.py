@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from nearkin.tasks.arrays import taken_rows, to_arrow
-from nearkin.tasks.database import Connection, connect, fetch
+from nearkin.tasks.common.arrays import taken_rows
+from nearkin.tasks.common.database import Connection, connect, fetch
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import Attribute, macros_of
-from nearkin.tasks.options import Options
-from nearkin.tasks.work import Tables
 
 
 class Scorer:
@@ -53,4 +53,4 @@ def with_blanks(*sides: pa.Table) -> frozenset[str]:
 
 
 def numbered(table: pa.Table, name: str, start: int = 0) -> pa.Table:
-    return table.append_column(name, to_arrow(np.arange(start, start + len(table), dtype=np.int32)))
+    return table.append_column(name, pa.array(np.arange(start, start + len(table), dtype=np.int32)))

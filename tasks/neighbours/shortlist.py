@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.tasks.arrays import from_lists, nulls, taken_rows, to_numpy, whole
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.common.arrays import from_lists, nulls, taken_rows, to_numpy, whole
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.attribute import Attribute
 from nearkin.tasks.neighbours.copies import copies
+from nearkin.tasks.neighbours.index.arrays import Metric
+from nearkin.tasks.neighbours.index.build import Term
+from nearkin.tasks.neighbours.index.index import Index
+from nearkin.tasks.neighbours.index.probes import QueryFeatures
 from nearkin.tasks.neighbours.scoring import Scorer
-from nearkin.tasks.options import Options
-from nearkin.tasks.search.arrays import Metric
-from nearkin.tasks.search.build import Term
-from nearkin.tasks.search.index import Index
-from nearkin.tasks.search.probes import Sought
-from nearkin.tasks.threads import in_parallel
 
 SORT_FROM = 50
 """Sources. For fewer, looking at every target is quicker than sorting the targets."""
@@ -48,8 +48,8 @@ class Shortlister:
             self._build(sort, needed if needed == k else 2 * needed)
 
         threads = self.options.threads if len(sources) > 10_000 else 1
-        sought = in_parallel(lambda a: _sought(a, whole(sources[a.s])), self.attributes, threads)
-        starts, lengths, rows = self.index.shortlist(sought, len(sources), excluded, k, self.options.memory // 8)
+        queries = in_parallel(lambda a: _query_features(a, whole(sources[a.s])), self.attributes, threads)
+        starts, lengths, rows = self.index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
         searched_as = (np.cumsum(earlier == 0) - 1)[first]
         return starts[searched_as], lengths[searched_as], rows
 
@@ -86,14 +86,14 @@ def _term(attribute: Attribute, features: pa.Array) -> Term:
     )
 
 
-def _sought(attribute: Attribute, features: pa.Array) -> Sought:
+def _query_features(attribute: Attribute, features: pa.Array) -> QueryFeatures:
     if not attribute.mapping:
         blank = nulls(features) if features.null_count else None
-        return Sought(attribute.encoder.sought(features), None, blank, _neutral(attribute, features))
+        return QueryFeatures(attribute.encoder.query_features(features), None, blank, _neutral(attribute, features))
     starts, values = from_lists(features)
     if (neutral := _neutral(attribute, values)) is not None:
         neutral = np.diff(np.cumsum([False, *neutral])[starts]) > 0
-    return Sought(attribute.encoder.sought(values), np.diff(starts), None, neutral)
+    return QueryFeatures(attribute.encoder.query_features(values), np.diff(starts), None, neutral)
 
 
 def _neutral(attribute: Attribute, features: pa.Array) -> np.ndarray | None:

@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin import sql
-from nearkin.schemas.tables import Need
-from nearkin.tasks.arrays import starts_of, taken, to_arrow, to_lists, to_numpy, whole
-from nearkin.tasks.database import fetch
+from nearkin.schemas.tables import ColumnSpec
+from nearkin.tasks.common.arrays import starts_of, taken, to_lists, to_numpy, whole
+from nearkin.tasks.common.database import fetch
+from nearkin.tasks.common.threads import in_parallel
+from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ingest import ROW
 from nearkin.tasks.neighbours.attribute import Attribute, macros_of
 from nearkin.tasks.neighbours.contributions import NUMBERED, contribution_values
 from nearkin.tasks.neighbours.inputs import Inputs
 from nearkin.tasks.neighbours.scoring import numbered
-from nearkin.tasks.threads import in_parallel
-from nearkin.tasks.work import Tables
 
 MAX_PARTITION_ROWS, MAX_PARTITION_BYTES = 250_000, 2**29
 
@@ -80,7 +80,7 @@ class NeighboursWork(Inputs):
         partition = {"source_id": ids} | {a.s: feature for a, feature in zip(self.attributes, features, strict=True)}
         if self.job.drops_self:
             own = pc.index_in(ids, whole(self.targets["target_id"])) if self.job.target else rows_as_targets
-            partition["own_row"] = to_arrow(to_numpy(own, -1))
+            partition["own_row"] = pa.array(to_numpy(own, -1))
         if self.job.exclude:
             partition["excluded"] = self._excluded(ids)
         return pa.table(partition)
@@ -112,6 +112,6 @@ def _numbered(ids: pa.Array, name: str) -> pa.Table:
     return numbered(pa.table({"id": ids}), name)
 
 
-def _grouped(columns: Sequence[pa.Array], needs: Sequence[Sequence[Need]]) -> list[list[pa.Array]]:
+def _grouped(columns: Sequence[pa.Array], needs: Sequence[Sequence[ColumnSpec]]) -> list[list[pa.Array]]:
     rest = iter(columns)
     return [list(islice(rest, len(some))) for some in needs]

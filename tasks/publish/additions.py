@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.publish.destination import beside
 
 

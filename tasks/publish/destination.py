@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
-from nearkin.tasks.drafts import make_room
-from nearkin.tasks.resume.fingerprints import files_of
+from nearkin.tasks.common.atomic import make_room
+from nearkin.tasks.pipeline.fingerprints import files_of
 
 
 def beside(path: Path, ending: str) -> Path:

@@ -14,13 +14,13 @@ import duckdb
 from nearkin import sql
 from nearkin.schemas.errors import RunError
 from nearkin.schemas.job import Job
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.work import Tables, Work
+from nearkin.tasks.pipeline.ranking import Ranked
 from nearkin.tasks.publish import additions, parquet
 from nearkin.tasks.publish.destination import Destination
 from nearkin.tasks.publish.previous import LastRun, Previous, checksum
-from nearkin.tasks.result_file import FORMAT_VERSION
-from nearkin.tasks.resume.ranking import Ranked
-from nearkin.tasks.work import Tables, Work
+from nearkin.tasks.publish.result_file import FORMAT_VERSION
 
 # Every DuckDB 1.x client opens this.
 _STORAGE = "v1.0.0"

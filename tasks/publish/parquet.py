@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.publish.additions import published
 from nearkin.tasks.publish.destination import Destination, beside, flush
 

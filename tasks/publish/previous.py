@@ -11,9 +11,9 @@ import duckdb
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.database import Connection
-from nearkin.tasks.result_file import Held, attach
-from nearkin.tasks.resume.fingerprints import of_text
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.pipeline.fingerprints import of_text
+from nearkin.tasks.publish.result_file import Held, attach
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.database import connect
-from nearkin.tasks.options import Options
-from nearkin.tasks.ratings import metrics
-from nearkin.tasks.ratings.baseline import fit_biases
-from nearkin.tasks.ratings.evidence import Evidence
-from nearkin.tasks.ratings.matrix import Matrix
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.database import connect
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.sparse import Csr, column_counts, filter_entries, lengths, pattern, row_codes, with_data
+from nearkin.tasks.evaluate import metrics
+from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.model import Model
-from nearkin.tasks.ratings.search import Searcher
-from nearkin.tasks.ratings.sparse import Csr, heights, holding, keeping, lengths, pattern, row_codes
+from nearkin.tasks.ratings.models.baseline import fit_biases
+from nearkin.tasks.ratings.models.evidence import Evidence
+from nearkin.tasks.ratings.search.searcher import Searcher
 from nearkin.tasks.ratings.top_lists import top_lists
 from nearkin.tasks.ratings.work import RatingsWork
 
@@ -69,8 +69,8 @@ def evaluate_job(
         matrix, held_out, alike, allowed = work.matrix, split(work.matrix), work.alike, work.allowed
     known = matrix.ratings
     if by_time and matrix.history:
-        known = holding(known, matrix.history.until(matrix.history.firsts[~held_out].max(initial=0)))
-    training, held = keeping(known, ~held_out), keeping(matrix.ratings, held_out)
+        known = with_data(known, matrix.history.until(matrix.history.firsts[~held_out].max(initial=0)))
+    training, held = filter_entries(known, ~held_out), filter_entries(matrix.ratings, held_out)
     if not training.nnz or not held.nnz:
         raise JobError(
             f"The split leaves {training.nnz:,} ratings to train on and {held.nnz:,} to test on."
@@ -92,7 +92,7 @@ def _predictions(model: Model, links: Csr, held: Csr, apart: bool) -> Iterator[S
         "bias": np.clip(biases(users, items), *found.scale),
         "mean": np.full(held.nnz, biases.mean),
     }
-    cold_user, cold_item = lengths(training)[users] == 0, heights(training)[items] == 0
+    cold_user, cold_item = lengths(training)[users] == 0, column_counts(training)[items] == 0
     parts = {"all": np.ones(held.nnz, bool)}
     if apart:
         parts |= {"warm": ~cold_user & ~cold_item, "cold items": cold_item, "cold users": cold_user}
@@ -112,7 +112,7 @@ def _predictions(model: Model, links: Csr, held: Csr, apart: bool) -> Iterator[S
 
 def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: np.ndarray) -> Iterator[Scores]:
     training, evidence = model.ratings, model.evidence(links)
-    warm_user, warm_item = lengths(training) > 0, heights(training) > 0
+    warm_user, warm_item = lengths(training) > 0, column_counts(training) > 0
     every_item = np.ones(training.shape[1], bool)
     parts = {"all": (warm_user, every_item, "with ratings on both sides")}
     if apart:
@@ -127,7 +127,7 @@ def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: n
         }
     for part, (wanted, allowed, words) in parts.items():
         allowed = allowed & listable
-        relevant = pattern(keeping(held, allowed[held.indices]))
+        relevant = pattern(filter_entries(held, allowed[held.indices]))
         users = np.flatnonzero(wanted & (lengths(relevant) > 0)).astype(np.int32)
         if not len(users):
             continue
@@ -136,11 +136,13 @@ def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: n
             methods["popularity"] = []
         figures, filled = {}, {}
         for name, used in methods.items():
-            lists = pa.concat_tables(top_lists(model.searcher, training, used, heights(training), k, users, allowed))
+            lists = pa.concat_tables(
+                top_lists(model.searcher, training, used, column_counts(training), k, users, allowed)
+            )
             listed = metrics.ranks(lists, training.shape)
             filled[name] = metrics.filled(lists)
             figures[name] = metrics.accuracy(listed, relevant, users, k) | {
-                "coverage": np.count_nonzero(heights(listed)) / allowed.sum(),
+                "coverage": np.count_nonzero(column_counts(listed)) / allowed.sum(),
                 "novelty": metrics.novelty(listed, training),
                 "diversity": metrics.diversity(listed, training),
             }

@@ -2,14 +2,15 @@
 
 from functools import cached_property
 
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.ratings import blend, measures
-from nearkin.tasks.ratings.baseline import Baseline, add_factors, fit_biases
-from nearkin.tasks.ratings.evidence import Evidence, liking, of_neighbours, of_regression, of_walk, walk_links
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.sparse import Csr
+from nearkin.tasks.ratings.models import blend
+from nearkin.tasks.ratings.models.baseline import Baseline, add_factors, fit_biases
+from nearkin.tasks.ratings.models.evidence import Evidence, liking, of_neighbours, of_regression, of_walk, walk_links
+from nearkin.tasks.ratings.models.predictions import Predictor
 from nearkin.tasks.ratings.neighbours import finder
-from nearkin.tasks.ratings.predictions import Predictor
-from nearkin.tasks.ratings.search import Searcher, all_links
-from nearkin.tasks.ratings.sparse import Csr
+from nearkin.tasks.ratings.search import measures
+from nearkin.tasks.ratings.search.searcher import Searcher, all_links
 from nearkin.tasks.ratings.tuning import choose
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.ratings import blend, measures
-from nearkin.tasks.ratings.search import Nearest, Searcher
-from nearkin.tasks.ratings.sparse import Csr, lengths, table
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.sparse import Csr, lengths, table
+from nearkin.tasks.ratings.models import blend
+from nearkin.tasks.ratings.search import measures
+from nearkin.tasks.ratings.search.searcher import Nearest, Searcher
 
 
 def finder(job: RatingsJob, searcher: Searcher, vectors: Csr, alike: pa.Table | None) -> Nearest:

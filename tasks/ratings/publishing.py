@@ -6,13 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.tasks.arrays import to_arrow
-from nearkin.tasks.database import Connection
-from nearkin.tasks.ratings.evidence import Evidence
-from nearkin.tasks.ratings.matrix import Matrix
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.sparse import Csr, column_counts, lengths, numbers, to_table
+from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.model import Model
-from nearkin.tasks.ratings.search import Searcher, links_of
-from nearkin.tasks.ratings.sparse import Csr, heights, lengths, numbers, to_table
+from nearkin.tasks.ratings.models.evidence import Evidence
+from nearkin.tasks.ratings.search.searcher import Searcher, links_of
 from nearkin.tasks.ratings.top_lists import top_lists
 
 CONTENT = ("content", "profile")
@@ -23,8 +22,8 @@ def publish(
 ) -> dict[str, float]:
     job, ratings, baseline = model.job, matrix.ratings, model.baseline
     db.register("coded_users", _side(matrix.users, described.get("users"), lengths(ratings), baseline.users))
-    coded_items = _side(matrix.items, described.get("items"), heights(ratings), baseline.items)
-    db.register("coded_items", coded_items.append_column("allowed", to_arrow(allowed)))
+    coded_items = _side(matrix.items, described.get("items"), column_counts(ratings), baseline.items)
+    db.register("coded_items", coded_items.append_column("allowed", pa.array(allowed)))
     db.register("coded_ratings", to_table(ratings, "user", "item", "rating"))
     settings = {"mean": baseline.mean} | asdict(model.choices)
     own = [key for key, rows in described.items() if rows.num_columns > 1]
@@ -50,11 +49,11 @@ def stored_links(db: Connection, ratings: Csr, neighbours_of: str) -> Csr:
 
 def _side(ids: pa.Array, described: pa.Table | None, counts: np.ndarray, terms: np.ndarray) -> pa.Table:
     columns = {
-        "code": to_arrow(np.arange(len(ids), dtype=np.int32)),
+        "code": pa.array(np.arange(len(ids), dtype=np.int32)),
         "id": ids,
         "label": pa.nulls(len(ids), pa.string()) if described is None else described.column(0),
-        "ratings": to_arrow(counts.astype(np.int32)),
-        "baseline": pa.FixedSizeListArray.from_arrays(to_arrow(terms[:-1].ravel()), terms.shape[1]),
+        "ratings": pa.array(counts.astype(np.int32)),
+        "baseline": pa.FixedSizeListArray.from_arrays(pa.array(terms[:-1].ravel()), terms.shape[1]),
     }
     if described is not None and described.num_columns > 1:
         columns["own"] = described.remove_column(0).to_struct_array()
@@ -70,7 +69,7 @@ def _keep(db: Connection, evidence: Evidence) -> None:
 
 def _score_from(searcher: Searcher, evidence: list[Evidence], listed: pa.Table) -> np.ndarray:
     """The part of each listed pair's score that this evidence gives."""
-    scores, pairs = np.zeros(len(listed)), listed.append_column("place", to_arrow(np.arange(len(listed))))
+    scores, pairs = np.zeros(len(listed)), listed.append_column("place", pa.array(np.arange(len(listed))))
     for part in evidence:
         taste, votes = to_table(part.taste, "user", "voter", "weight"), to_table(part.votes, "voter", "item", "weight")
         found = searcher.query("votes_for", {"listed": pairs, "taste": taste, "votes": votes})
@@ -85,11 +84,11 @@ def _recommend(db: Connection, model: Model, allowed: np.ndarray) -> None:
     for part in evidence:
         _keep(db, part)
     users = np.arange(ratings.shape[0], dtype=np.int32)
-    for listed in top_lists(model.searcher, ratings, evidence, heights(ratings), job.recommend, users, allowed):
+    for listed in top_lists(model.searcher, ratings, evidence, column_counts(ratings), job.recommend, users, allowed):
         if model.predicts:
             found = predictor(numbers(listed["user"]), numbers(listed["item"]))
-            listed = listed.append_column("prediction", to_arrow(found.damped(model.choices.damping)))
-            listed = listed.append_column("support", to_arrow(found.support))
+            listed = listed.append_column("prediction", pa.array(found.damped(model.choices.damping)))
+            listed = listed.append_column("support", pa.array(found.support))
         by_content = _score_from(model.searcher, [part for part in evidence if part.kind in CONTENT], listed)
-        db.register("listed", listed.append_column("by_content", to_arrow(by_content)))
+        db.register("listed", listed.append_column("by_content", pa.array(by_content)))
         db.execute(sql.render("ratings/recommend", predicts=model.predicts))

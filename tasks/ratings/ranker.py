@@ -2,12 +2,12 @@
 
 import pyarrow as pa
 
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.options import Options
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.sparse import from_table, numbers
+from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ratings.neighbours import finder
-from nearkin.tasks.ratings.search import Searcher
-from nearkin.tasks.ratings.sparse import from_table, numbers
-from nearkin.tasks.work import Tables
+from nearkin.tasks.ratings.search.searcher import Searcher
 
 
 class RatingsRanker:

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import hstack, vstack
 
-from nearkin.tasks.ratings.comparison import Comparison
-from nearkin.tasks.ratings.evidence import Evidence
-from nearkin.tasks.ratings.search import Searcher, in_batches
-from nearkin.tasks.ratings.sparse import Csr, keeping, lengths, numbers, row_codes, table
+from nearkin.tasks.common.sparse import Csr, filter_entries, lengths, numbers, row_codes, table
+from nearkin.tasks.ratings.models.evidence import Evidence
+from nearkin.tasks.ratings.search.comparison import Comparison
+from nearkin.tasks.ratings.search.searcher import Searcher, in_batches
 
 
 def popular_items(popularity: np.ndarray) -> pa.Table:
@@ -30,7 +30,7 @@ def top_lists(
 ) -> Iterator[pa.Table]:
     """(user, item, rank, score) for rising user codes, a batch at a time. `allowed` says which items may be listed."""
     if allowed is not None and not allowed.all():
-        evidence = [part._replace(votes=keeping(part.votes, allowed[part.votes.indices])) for part in evidence]
+        evidence = [part._replace(votes=filter_entries(part.votes, allowed[part.votes.indices])) for part in evidence]
         popularity = popularity * allowed
     nearest, popular = None, popular_items(popularity)
     if evidence:

@@ -7,14 +7,15 @@ from functools import cache, lru_cache
 import numpy as np
 import pyarrow as pa
 
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.ratings import measures, metrics
-from nearkin.tasks.ratings.baseline import Baseline, add_factors, fit_biases
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.sparse import Csr, column_counts, filter_entries, lengths, row_codes
+from nearkin.tasks.evaluate import metrics
 from nearkin.tasks.ratings.choices import Choices
-from nearkin.tasks.ratings.evidence import liking, of_regression, of_walk, walk_links
-from nearkin.tasks.ratings.predictions import Predictor
-from nearkin.tasks.ratings.search import Searcher, all_links
-from nearkin.tasks.ratings.sparse import Csr, heights, keeping, lengths, row_codes
+from nearkin.tasks.ratings.models.baseline import Baseline, add_factors, fit_biases
+from nearkin.tasks.ratings.models.evidence import liking, of_regression, of_walk, walk_links
+from nearkin.tasks.ratings.models.predictions import Predictor
+from nearkin.tasks.ratings.search import measures
+from nearkin.tasks.ratings.search.searcher import Searcher, all_links
 from nearkin.tasks.ratings.top_lists import top_lists
 
 # With fewer ratings a held-out score is noise. More than the most add time and no knowledge.
@@ -48,7 +49,7 @@ def _split(ratings: Csr) -> tuple[Csr, Csr]:
         count = -(-ratings.shape[0] * MOST_RATINGS // ratings.nnz)
         ratings = ratings[np.sort(random.choice(ratings.shape[0], count, replace=False))]
     held = random.random(ratings.nnz) < HELD_OUT
-    return keeping(ratings, ~held), keeping(ratings, held)
+    return filter_entries(ratings, ~held), filter_entries(ratings, held)
 
 
 def _descend(choices: Choices, steps: Mapping[str, Sequence[float]], loss: Callable[[Choices], float]) -> Choices:
@@ -105,7 +106,7 @@ def _for_top_lists(training: Csr, held: Csr, searcher: Searcher, choices: Choice
         return choices
     users = users[:: -(-len(users) // MOST_USERS)]
     # An item that the user went on to like is worth more than one that the user merely rated.
-    liked, gains, popularity = liking(training), liking(held), heights(training)
+    liked, gains, popularity = liking(training), liking(held), column_counts(training)
     links = lru_cache(2)(lambda tried: walk_links(searcher, liked, tried))
 
     @cache

@@ -9,20 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.schemas.errors import Faults
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.arrays import to_arrow
-from nearkin.tasks.database import Connection
-from nearkin.tasks.options import Options
-from nearkin.tasks.ratings.blend import Alike
-from nearkin.tasks.ratings.content import sides_of
-from nearkin.tasks.ratings.matrix import codes_of
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.sparse import column_counts, lengths, to_table
+from nearkin.tasks.common.work import Tables
+from nearkin.tasks.ratings.data.content import sides_of
+from nearkin.tasks.ratings.data.matrix import codes_of
+from nearkin.tasks.ratings.data.reading import Reader
 from nearkin.tasks.ratings.model import Model
+from nearkin.tasks.ratings.models.blend import Alike
 from nearkin.tasks.ratings.publishing import publish
-from nearkin.tasks.ratings.reading import Reader
-from nearkin.tasks.ratings.search import PAIRS_PER_BATCH, SQL_STEPS, Searcher
-from nearkin.tasks.ratings.sparse import heights, lengths, to_table
+from nearkin.tasks.ratings.search.searcher import PAIRS_PER_BATCH, SQL_STEPS, Searcher
 from nearkin.tasks.validate.ids import check_ids
-from nearkin.tasks.work import Tables
 
 # A job of some size has at least this many partitions, so that workers share it evenly.
 PARTITIONS = 16
@@ -52,12 +51,12 @@ class RatingsWork:
         with faults, ThreadPoolExecutor(1) as background:
             if self.reader.table.rows > SQL_STEPS and self.options.engine != "sql":
                 # The index is certain to run, and Numba can load while this thread waits for Arrow and SciPy.
-                background.submit(import_module, "nearkin.tasks.ratings.shortlist")
+                background.submit(import_module, "nearkin.tasks.ratings.search.shortlist")
             self.reader.validate()
             self.matrix = self.reader.matrix(more.get("users"), more.get("items"))
             for key in more:
-                counts, side = (lengths if key == "users" else heights)(self.matrix.ratings), self.sides[key]
-                rated = getattr(self.matrix, key).filter(to_arrow(counts > 0))
+                counts, side = (lengths if key == "users" else column_counts)(self.matrix.ratings), self.sides[key]
+                rated = getattr(self.matrix, key).filter(pa.array(counts > 0))
                 with faults:
                     check_ids(
                         self.db, rated, self.reader.table.label, side.table.all_ids(side.needs[0]), side.table.label
@@ -106,7 +105,7 @@ class RatingsWork:
 
     def partitions(self) -> Iterator[pa.Table]:
         starts = self._partition_starts()
-        rows = pa.Table.from_arrays([self._ids, to_arrow(np.arange(starts.stop, dtype=np.int32))], ["id", "code"])
+        rows = pa.Table.from_arrays([self._ids, pa.array(np.arange(starts.stop, dtype=np.int32))], ["id", "code"])
         return (rows.slice(start, starts.step) for start in starts)
 
     def publish(self, prepared: Tables) -> dict[str, float]:

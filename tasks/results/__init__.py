@@ -5,9 +5,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.options import Options
-from nearkin.tasks.result_file import open_result
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.publish.result_file import open_result
 from nearkin.tasks.results.neighbours import NeighboursResult
 from nearkin.tasks.results.ratings import RatingsResult
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import quoted
-from nearkin.tasks.database import Connection
+from nearkin.tasks.common.database import Connection
 
 
 def named(id: str, label: str | None) -> str:

@@ -8,17 +8,17 @@ from typing import Any
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.common import MAX_K
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.neighbours import NeighboursJob
-from nearkin.tasks.database import Connection
+from nearkin.schemas.job.common import MAX_K
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.contributions import id_column
-from nearkin.tasks.neighbours.stored import Stored
-from nearkin.tasks.options import Options
 from nearkin.tasks.results.names import Names
 from nearkin.tasks.results.pair import Pair
+from nearkin.tasks.results.stored_neighbours import Stored
 
 
 class NeighboursResult:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from nearkin.tasks.picks.standing import Standing
+from nearkin.tasks.neighbours.picks.standing import Standing
 
 
 @dataclass(frozen=True)

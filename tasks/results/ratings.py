@@ -3,12 +3,12 @@
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.ratings import RatingsJob
-from nearkin.tasks.database import Connection
-from nearkin.tasks.options import Options
-from nearkin.tasks.ratings.stored import StoredRatings
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.results.names import Names
 from nearkin.tasks.results.pair import Pair
+from nearkin.tasks.results.stored_ratings import StoredRatings
 
 
 class RatingsResult:

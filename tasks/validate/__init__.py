@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nearkin.schemas.common import CommonJob
 from nearkin.schemas.errors import Faults, JobError
-from nearkin.schemas.tables import Need
+from nearkin.schemas.job.common import CommonJob
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.tasks.ingest import Table
 from nearkin.tasks.validate.checks import check_rows
 from nearkin.tasks.validate.messages import MAX_FAULTS, capped, describe, merged
 from nearkin.tasks.validate.quarantine import quarantine
 
 
-def validate(table: Table, needs: Sequence[Need], job: CommonJob, *, may_be_empty: bool = False) -> None:
+def validate(table: Table, needs: Sequence[ColumnSpec], job: CommonJob, *, may_be_empty: bool = False) -> None:
     """Raises one JobError with all the table's faults, or sets the faulty rows aside if the job asks for that."""
     faults, present = Faults(), []
     for need in needs:

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin import sql
-from nearkin.schemas.tables import Check, Need
-from nearkin.tasks.arrays import to_numpy
+from nearkin.schemas.tables import Check, ColumnSpec
+from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.ingest import ROW, Table
 from nearkin.tasks.ingest.cells import plain, spelled
+from nearkin.tasks.ingest.parsing.values import converted, present
 from nearkin.tasks.ingest.table import Finding
-from nearkin.tasks.ingest.values import converted, present
 
 BLANK, REPEATED = "blank", "repeated"
 _BATCH_CELLS = 2**21
@@ -21,7 +21,7 @@ _BATCH_CELLS = 2**21
 Rule = Callable[..., pa.Array]
 
 
-def check_rows(table: Table, needs: Sequence[Need]) -> Iterator[Finding]:
+def check_rows(table: Table, needs: Sequence[ColumnSpec]) -> Iterator[Finding]:
     needs = [need for need in needs if need.column != ROW]
     types = (
         table.held.schema if table.held is not None else table.db.table(sql.name(table.name)).limit(0).arrow().schema
@@ -30,7 +30,9 @@ def check_rows(table: Table, needs: Sequence[Need]) -> Iterator[Finding]:
     # A cell that could not be read is stored as null, and is not to be reported as blank too.
     known = [finding for finding in table.findings if len(finding.rows)]
     width = sum(500 if need.kind == "vector" else 1 for need in doubtful) + 1
-    for rows, *columns in table.stored_batches([Need(ROW, "any", ""), *doubtful], max(_BATCH_CELLS // width, 2048)):
+    for rows, *columns in table.stored_batches(
+        [ColumnSpec(ROW, "any", ""), *doubtful], max(_BATCH_CELLS // width, 2048)
+    ):
         for finding in _check_batch(table, doubtful, rows, columns):
             for other in known if finding.problem == BLANK else ():
                 if other.column in (None, finding.column):
@@ -41,7 +43,7 @@ def check_rows(table: Table, needs: Sequence[Need]) -> Iterator[Finding]:
             yield from _repeats(table, need)
 
 
-def _proven(table: Table, need: Need, stored: pa.DataType) -> bool:
+def _proven(table: Table, need: ColumnSpec, stored: pa.DataType) -> bool:
     """Whether the column's type, or its conversion from text, has shown that it meets the need."""
     if need.filled or need.checks:
         return False
@@ -58,7 +60,7 @@ def _failing(check: Check, values: pa.Array, stored: pa.Array) -> pa.Array:
     return pc.and_not(values.is_valid(), passes if isinstance(passes, pa.Array) else pa.array(passes))
 
 
-def _rules(need: Need) -> Iterator[tuple[Rule, Callable[..., Finding]]]:
+def _rules(need: ColumnSpec) -> Iterator[tuple[Rule, Callable[..., Finding]]]:
     yield lambda values, stored: pc.and_(values.is_null(), stored.is_valid()), partial(Finding.unread, need)
     if need.filled:
         remedy = "Fill them in, or remove the rows."
@@ -67,7 +69,7 @@ def _rules(need: Need) -> Iterator[tuple[Rule, Callable[..., Finding]]]:
         yield partial(_failing, check), partial(Finding, need.column, check.problem, check.remedy)
 
 
-def _check_batch(table: Table, needs: list[Need], rows: pa.Array, columns: list[pa.Array]) -> Iterator[Finding]:
+def _check_batch(table: Table, needs: list[ColumnSpec], rows: pa.Array, columns: list[pa.Array]) -> Iterator[Finding]:
     read, rules = {}, {}
     for place, (need, column) in enumerate(zip(needs, columns, strict=True)):
         stored = present(column, need.kind, need.blanks, table.style(need))
@@ -103,7 +105,7 @@ def _shown(values: pa.Array) -> pa.Array:
     return spelled(values)
 
 
-def _repeats(table: Table, need: Need) -> Iterator[Finding]:
+def _repeats(table: Table, need: ColumnSpec) -> Iterator[Finding]:
     """Every row of a repeated value is faulty: nothing says which of them is right."""
     column = table.stored(need.column)
     # Distinct hashes prove distinct values, several times sooner than grouping them does.

@@ -5,7 +5,7 @@ import pyarrow as pa
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import quoted
-from nearkin.tasks.database import Connection, fetch
+from nearkin.tasks.common.database import Connection, fetch
 
 _SHOWN = 3
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.tables import Need
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
-from nearkin.tasks.arrays import to_numpy
+from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.ingest import Table
 
-Column = tuple[Table, Need]
+Column = tuple[Table, ColumnSpec]
 
 
 def check_units(*columns: Column) -> None:

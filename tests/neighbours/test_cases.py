@@ -4,7 +4,7 @@ import random
 
 import pyarrow as pa
 import pytest
-from reference import listed
+from support.reference import listed
 
 import nearkin
 from nearkin.schemas.errors import JobError

@@ -5,9 +5,9 @@ import random
 import duckdb
 import pyarrow.parquet as pq
 import pytest
-from example_jobs import read_rows
-from reference import Reference, listed
 from ruamel.yaml import YAML
+from support.example_jobs import read_rows
+from support.reference import Reference, listed
 
 from nearkin.cli import main
 

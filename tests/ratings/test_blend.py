@@ -1,15 +1,15 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from ratings_jobs import job_of, rows, stored
 from scipy.sparse import csr_array
+from support.ratings_jobs import job_of, rows, stored
 
 import nearkin
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.pipeline import run_job
-from nearkin.tasks.ratings import blend
+from nearkin.tasks.evaluate.splits import Split
+from nearkin.tasks.pipeline.steps import run_job
 from nearkin.tasks.ratings.evaluation import evaluate_job
-from nearkin.tasks.ratings.splits import Split
+from nearkin.tasks.ratings.models import blend
 
 GENRES = ["drama", "horror", "comedy"]
 FILMS = pa.table({"id": [f"{genre}{n}" for genre in GENRES for n in range(10)], "genre": np.repeat(GENRES, 10)})

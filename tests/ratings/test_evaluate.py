@@ -5,14 +5,14 @@ import zlib
 import numpy as np
 import pyarrow as pa
 import pytest
-from ratings_jobs import drawn, job_of, rows, stored, two_tastes
+from support.ratings_jobs import drawn, job_of, rows, stored, two_tastes
 
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import parse_job
+from nearkin.tasks.evaluate.splits import Split
 from nearkin.tasks.ratings import evaluation
 from nearkin.tasks.ratings.evaluation import evaluate_job
-from nearkin.tasks.ratings.splits import Split
 
 
 def by_checksum(user, item):

@@ -1,13 +1,13 @@
 import openpyxl
 import pytest
-from ratings_jobs import listed
+from support.ratings_jobs import listed
 
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job
-from nearkin.tasks.database import connect
-from nearkin.tasks.options import Options
-from nearkin.tasks.pipeline import validated
+from nearkin.tasks.common.database import connect
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.pipeline.steps import validated
 
 REPEATS = "user_id,item_id,rating,day\nu,a,1,2026-03-01\nv,a,2,2026-01-01\nu,a,4,2026-02-01\n"
 

@@ -5,10 +5,10 @@ from typing import get_args
 
 import pytest
 import ratings_reference as reference
-from ratings_jobs import ENGINES, drawn, flat, job_of, listed
+from support.ratings_jobs import ENGINES, drawn, flat, job_of, listed
 
 from nearkin.schemas.job import load_job
-from nearkin.schemas.ratings import DIFFERENCE_MEASURES, Measure
+from nearkin.schemas.job.ratings import DIFFERENCE_MEASURES, Measure
 
 SCALES = [[1, 2, 3, 4, 5], [0, 1], [-2, 0, 2], [0.1, 0.2, 0.7], [3, 3, 3, 4], [-0.35, 0, 1.5, 9.9]]
 

@@ -3,13 +3,13 @@ import csv
 import numpy as np
 import pyarrow as pa
 import pytest
-from ratings_jobs import ENGINES, drawn, flat, job_of, rows, stored, two_tastes
 from scipy.sparse import csr_array
+from support.ratings_jobs import ENGINES, drawn, flat, job_of, rows, stored, two_tastes
 
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.ratings import evidence
 from nearkin.tasks.ratings.choices import Choices
+from nearkin.tasks.ratings.models import evidence
 
 
 def predicted(result, *pairs):

@@ -7,9 +7,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from example_jobs import read_rows
-from random_jobs import RandomJob
-from reference import Reference, listed
+from support.example_jobs import read_rows
+from support.random_jobs import RandomJob
+from support.reference import Reference, listed
 
 import nearkin
 

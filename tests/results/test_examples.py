@@ -1,8 +1,8 @@
 """The examples in data/ give the reference's rows, and keep what their pages promise."""
 
 import pytest
-from example_jobs import reference_for
-from reference import listed
+from support.example_jobs import reference_for
+from support.reference import listed
 
 WHERE = {
     "recipes": lambda row: True,

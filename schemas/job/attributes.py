@@ -1,0 +1,186 @@
+"""The options of each attribute type."""
+
+from typing import Annotated, Literal, Self
+
+import Stemmer
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from nearkin.schemas.job.base import Settings
+from nearkin.schemas.job.inputs import Input, Value, Values
+from nearkin.schemas.wording import nearest
+
+MAX_MAPPED, MAX_PAIRS = 1_000, 10_000
+
+Match = Literal["equal_soft", "min_soft", "max_soft", "equal_hard", "min_hard", "max_hard"]
+Missing = Literal["penalise", "skip"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _limit(value: object) -> object:
+    words = {"true": 0, "yes": 0, "false": None, "no": None}
+    return words.get(str(value).lower(), value)
+
+
+class AttributeOptions(Settings):
+    """The options that any attribute takes."""
+
+    weight: float = Field(1, ge=0, le=1e12)
+    """How much the attribute counts in the total."""
+    leniency: float = Field(1, ge=0.001, le=1000)
+    """Bends the scale: above 1 forgives small differences, below 1 punishes them."""
+    missing: Missing | None = None
+    """What a blank target value does: `penalise` costs 1, `skip` leaves the attribute out. Default: as the job."""
+    missing_value: Values = []
+    """Values that mean blank, besides an empty cell."""
+    required: Annotated[Share | None, BeforeValidator(_limit, json_schema_input_type=bool | Share | None)] = None
+    """Drops a pair whose distance here is above 0 (`true`) or above this number."""
+    map: dict[Value, Annotated[Values, Field(min_length=1, max_length=MAX_MAPPED)]] = {}
+    """Turns a source value into one or several target values, of which the nearest counts."""
+    source: str | None = None
+    """The source's column. Default: the attribute's name."""
+    target: str | None = None
+    """The target's column. Default: the attribute's name."""
+
+
+class Numeric(AttributeOptions):
+    """Numbers or dates: the difference as a share of the range."""
+
+    type: Literal["numeric", "date"]
+    range: tuple[Value, Value] | None = None
+    """The smallest and largest value. Default: those of the target column."""
+    match: Match = "equal_soft"
+    """Whether the source's value is a goal, a minimum or a maximum, and whether a miss costs by degrees or 1."""
+
+
+class Ordinal(AttributeOptions):
+    """Named levels in an order."""
+
+    type: Literal["ordinal"]
+    levels: list[Value] | dict[Value, float] = Field(min_length=1)
+    """The levels from low to high, in even steps, or each with its position."""
+    match: Match = "equal_soft"
+    """As for numbers."""
+
+
+class Categorical(AttributeOptions):
+    """Categories: equal or not."""
+
+    type: Literal["categorical"]
+    pairs: list[tuple[Value, Value, Share]] = Field([], max_length=MAX_PAIRS)
+    """Distances for pairs of unequal values, in either order."""
+    prevalent: Value | None = None
+    """A value so common that sharing it says nothing: the attribute is left out where both have it."""
+
+
+class Boolean(AttributeOptions):
+    """True or false."""
+
+    type: Literal["boolean"]
+    asymmetric: bool = False
+    """Leaves the attribute out where both are false."""
+    match: Match = "equal_soft"
+    """As for the numbers 0 and 1."""
+
+
+class ParentTable(Input):
+    """A tree as a table with one row for each node."""
+
+    child: str = "child"
+    """The column with the node."""
+    parent: str = "parent"
+    """The column with its parent, blank for a top node."""
+
+
+class Hierarchy(AttributeOptions):
+    """Nodes of a tree: the edges between them as a share of the longest way."""
+
+    type: Literal["hierarchy"]
+    separator: str = Field(">", min_length=1)
+    """What stands between the parts of a path."""
+    tree: ParentTable | None = None
+    """The tree, where values are nodes and not paths."""
+    match: Literal["equal_soft", "under"] = "equal_soft"
+    """`under`: 0 at or below the source's node."""
+
+
+class Tags(AttributeOptions):
+    """Sets of tags."""
+
+    type: Literal["tags"]
+    separator: str = Field("|", min_length=1)
+    """What stands between the tags of a text cell."""
+    measure: Literal["jaccard", "dice", "cosine", "coverage", "avoid"] = "jaccard"
+    """How two sets are compared."""
+    coverage_of: Literal["source", "target"] = "source"
+    """Whose tags `coverage` asks for."""
+
+    @model_validator(mode="after")
+    def _coverage_only(self) -> Self:
+        if self.coverage_of == "target" and self.measure != "coverage":
+            raise ValueError("coverage_of needs measure: coverage")
+        return self
+
+
+class Text(AttributeOptions):
+    """Free text, as stemmed words."""
+
+    type: Literal["text"]
+    language: str = "english"
+    """The language to stem in, or `none`."""
+    measure: Literal["cosine", "extended_jaccard", "jaccard"] = "cosine"
+    """How two texts' words are compared."""
+    weighting: Literal["tfidf", "count"] = "tfidf"
+    """`tfidf` makes words that few targets have count more."""
+
+    @field_validator("language")
+    @classmethod
+    def _has_a_stemmer(cls, language: str) -> str:
+        known = [*Stemmer.algorithms(), "none"]
+        if language.strip().lower() not in known:
+            raise ValueError(f'"{language}" is unknown. {nearest(language, known) or "Use " + ", ".join(known)}')
+        return language.strip().lower()
+
+
+class Unmapped(AttributeOptions):
+    """A type whose values a job cannot spell."""
+
+    @field_validator("map")
+    @classmethod
+    def _no_map(cls, given: dict[str, list[str]]) -> dict[str, list[str]]:
+        if given:
+            raise ValueError("vectors and locations take no map. Remove it")
+        return given
+
+
+class Vector(Unmapped):
+    """Lists of numbers, such as embeddings, by their angle."""
+
+    type: Literal["vector"]
+
+
+class Spelling(AttributeOptions):
+    """Short strings, by the edits that turn one into the other."""
+
+    type: Literal["spelling"]
+
+
+class Location(Unmapped):
+    """Places, by great-circle distance."""
+
+    type: Literal["location"]
+    lat: str = "lat"
+    """The latitude column, in degrees."""
+    lon: str = "lon"
+    """The longitude column, in degrees."""
+    source: tuple[str, str] | None = None  # type: ignore[assignment]
+    """The source's latitude and longitude columns, where they are named otherwise."""
+    target: tuple[str, str] | None = None  # type: ignore[assignment]
+    """The target's latitude and longitude columns, where they are named otherwise."""
+    max_km: float | None = Field(None, ge=0.001)
+    """The distance that counts as 1. Default: the diagonal of the box around the target's places."""
+
+
+AnyAttribute = Annotated[
+    Numeric | Ordinal | Categorical | Boolean | Hierarchy | Tags | Text | Vector | Spelling | Location,
+    Field(discriminator="type"),
+]

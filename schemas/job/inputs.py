@@ -1,0 +1,104 @@
+"""How a job names a table."""
+
+import io
+import os
+import re
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from nearkin.schemas.job.base import Settings
+
+
+def is_url(path: str) -> bool:
+    return bool(re.match(r"([\w+.-]{2,}::)*[\w+.-]{2,}://", path))
+
+
+def without_secrets(text: str) -> str:
+    """The text, without the login and the query of any URL in it."""
+    return re.sub(r"(?<=://)(?:[^\s/@:]*:(?!\d+/)[^\s?]*@|[^\s/?]*@)?([^\s?\"']*)(?:\?[^\s\"']*)?", r"\1", text)
+
+
+def _spelled(value: object) -> object:
+    value = getattr(value, "tolist", lambda: value)()  # a NumPy number, such as a column's minimum
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+# A cell's value in a job stays text until it is read as its column is, so `no` and `007` mean the same in both.
+Value = Annotated[str, BeforeValidator(_spelled, json_schema_input_type=str | float | bool)]
+Values = Annotated[list[Value], BeforeValidator(_listed, json_schema_input_type=list[Value] | Value | None)]
+
+
+class Input(Settings):
+    """A table that a job reads."""
+
+    path: str | None = None
+    """A file, a glob or an fsspec URL, relative to the job file."""
+    data: SkipJsonSchema[Any] = Field(None, exclude=True, repr=False)
+    """From Python, in place of `path`: an Arrow, pandas, Polars or DuckDB table."""
+    sheet: str | None = None
+    """The sheet of an XLSX file."""
+    table: str | None = None
+    """The table of a DuckDB file."""
+    where: str | None = None
+    """An SQL condition: only rows that meet it are used."""
+    missing_value: Values = []
+    """Values that mean blank, besides an empty cell."""
+    header_row: int | None = Field(None, ge=1, le=1000)
+    """The number of the row with the column names. Default: the row that looks like it."""
+    delimiter: str | None = Field(None, pattern=r"^[\t !#-~]$")
+    """The character between the cells of a text file, or `tab`. Default: comma, semicolon, tab or bar, as fits."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Needed only where every value reads both ways, as 1.234 does."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    """Whether 03/04/2026 has the day or the month first. Needed only where every date reads both ways."""
+    encoding: str | None = None
+    """The encoding of a text file, such as `cp1251`. Default: UTF-8, UTF-16 or Windows' Western one, as fits."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _table_alone(cls, keys: object) -> object:
+        if isinstance(keys, str | os.PathLike):
+            return {"path": keys}
+        return keys if isinstance(keys, dict | list | Input | None) else {"data": keys}
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: object) -> object:
+        return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+    @field_serializer("path", when_used="json-unless-none")
+    def _public(self, path: str) -> str:
+        """A job's JSON goes into its result."""
+        return without_secrets(path)
+
+    @field_validator("delimiter", mode="before")
+    @classmethod
+    def _tab(cls, delimiter: object) -> object:
+        return "\t" if delimiter in ("tab", "\\t") else delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+        except LookupError:
+            raise ValueError("this is not a known encoding. Use a name such as utf-8, cp1252 or shift_jis") from None
+        return encoding
+
+
+class Rows(Input):
+    """A table with one row for each thing to compare."""
+
+    id: str | None = "id"
+    """The column that names each row. With `null`, the rows are numbered from 1."""
+    label: str | None = None
+    """A column to print beside each id."""

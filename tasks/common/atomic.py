@@ -1,0 +1,43 @@
+"""Writes a user's file whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nearkin.schemas.errors import JobError, RunError
+from nearkin.tasks.common.paths import is_database, matching
+
+
+def make_room(out: Path) -> None:
+    """Makes the file's folder, and checks that it can be written in."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(out.parent, os.W_OK):
+        raise RunError(f"You may not write in {out.parent.resolve()}. Choose another folder with --out.")
+
+
+@contextmanager
+def drafted(out: Path, *, force: bool, keep: Iterable[str | Path] = ()) -> Iterator[Path]:
+    """A path to write to, which then becomes `out`.
+
+    Only `force` replaces a file, and never a database or one of `keep`, which may be patterns.
+    """
+    if out.is_dir():
+        raise JobError(f"{out} is a folder. Name a file with --out.")
+    if out.exists():
+        if any(out.samefile(file) for kept in keep for file in matching(str(kept))):
+            raise JobError(f"{out} is one of the files that are read. Choose another --out.")
+        with out.open("rb") as file:
+            if is_database(file.read(12)):
+                raise JobError(f"{out} is a database. Choose another --out.")
+        if not force:
+            raise JobError(f"{out} exists. Choose another --out, or replace it with --force.")
+    make_room(out)
+    with tempfile.TemporaryDirectory(prefix=".nearkin-", dir=out.parent) as folder:
+        draft = Path(folder, "draft" + out.suffix)
+        yield draft
+        if out.exists():
+            shutil.copymode(out, draft)
+        draft.replace(out)

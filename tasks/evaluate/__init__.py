@@ -1,0 +1,1 @@
+"""Splits and metrics, for both kinds of job."""

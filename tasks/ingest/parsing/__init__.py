@@ -1,0 +1,1 @@
+"""Reads numbers, dates and lists from text."""

@@ -1,0 +1,186 @@
+"""Finds how a column of text writes its values. A sample proposes a format, and every value must bear it out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nearkin.schemas.tables import Kind
+from nearkin.tasks.ingest.cells import blanked, each_distinct
+from nearkin.tasks.ingest.parsing.numbers import MEASURE, parse_number, whole_numbers
+from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present
+
+SAMPLE = 500
+Setting = Literal["decimal", "date_order"]
+CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$)"
+# Where these signs stand before an amount, its comma parts the thousands.
+_POINTED = r"\.|^[-(]?(US)?[$£¥₹]"
+
+
+@dataclass(frozen=True)
+class Format:
+    kind: Kind
+    choice: str | None = None
+    """The decimal mark or the date order. None reads only values that are the same under either."""
+    narrow: bool = False
+    """Integers as they are spelled, or days with no time."""
+
+    @property
+    def setting(self) -> Setting:
+        return "decimal" if self.kind == "number" else "date_order"
+
+
+TEXT, WHOLE, BOOLEAN = Format("text"), Format("number", narrow=True), Format("boolean")
+# Of the formats that fit, the first is taken.
+_FORMATS = [
+    WHOLE,
+    *(Format("number", mark) for mark in (None, ".", ",")),
+    *(Format("date", order, narrow) for narrow in (True, False) for order in (None, "dmy", "mdy")),
+    BOOLEAN,
+    Format("vector"),
+]
+_OPTIONAL: dict[Kind | None, list[Format]] = {
+    None: [format for format in _FORMATS if format.kind != "vector"],
+    "any": [WHOLE, Format("number", "."), *(format for format in _FORMATS if format.kind == "date")],
+    "text": [WHOLE],
+    "list": [WHOLE],
+}
+
+
+class Survey:
+    """The evidence on one column's format.
+
+    A column that the job needs as a number, date, boolean or vector takes the format that reads most of it. Any other
+    takes one that reads all of it without loss, or stays text. One that is needed as text must keep its spelling.
+    """
+
+    def __init__(self, kind: Kind | None, blanks: Sequence[str], given: dict[Setting, str | None]) -> None:
+        self.kind, self.blanks = kind, blanks
+        self.optional = kind in _OPTIONAL
+        formats = _OPTIONAL[kind] if self.optional else [format for format in _FORMATS if format.kind == kind]
+        self.misses = {f: 0 for f in formats if not f.choice or given[f.setting] in (None, f.choice)}
+        self.witness = kind != "any" and len(self.misses) == len(formats)
+        """Whether its values alone choose its format, so that the choice says something of the other columns."""
+        self.format = TEXT
+        self.unit = ""
+        self.doubt: str | None = None
+        """A value that two formats read differently."""
+        self._words: set[str] = set()
+        self._filled = False
+
+    @property
+    def style(self) -> Style:
+        return self._style(self.format)
+
+    def _style(self, format: Format) -> Style:
+        return Style(format.choice, format.choice, self.unit)
+
+    def read(self, texts: pa.Array, format: Format | None = None) -> tuple[pa.Array, pa.Array]:
+        """The texts that are not blank, and their values: null where the format does not fit."""
+        format = format or self.format
+        if format == TEXT:
+            return texts, texts
+        if format == WHOLE and not self.blanks and self.unit != "%" and (values := whole_numbers(texts)) is not None:
+            return texts, values
+        if self.kind not in ("text", "list", "any"):
+            texts = present(texts, format.kind, self.blanks, self._style(format))
+        if format == WHOLE:
+            values = whole_numbers(texts) if self.unit != "%" else None
+            return texts, each_distinct(texts, self._whole, pa.int64()) if values is None else values
+        values = converted(texts, format.kind, self._style(format))
+        if format.narrow:
+            days = values.cast(pa.date32(), safe=False)
+            values = blanked(days, pc.not_equal(days.cast(values.type), values))
+        elif self.optional and format.kind == "number":
+            # 64 GB would lose its measure, and tags may be numbers with commas between them.
+            lossy = r"[^-.\d]" if self.kind == "any" else f"(?:{MEASURE})[-)]?$"
+            values = blanked(values, pc.match_substring_regex(texts, f"{CODE}|{lossy}"))
+        elif self.optional and format == BOOLEAN:
+            values = blanked(values, pc.match_substring_regex(texts, r"^\d"))
+        return texts, values
+
+    def _whole(self, text: str) -> int | None:
+        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) and self.unit != "%" else None
+
+    def learn(self, texts: pa.Array) -> None:
+        """Counts the texts that each format fails to read."""
+        texts = texts.drop_null()
+        if not self.misses or not len(texts):
+            return
+        filled = present(texts, "boolean", self.blanks).drop_null()
+        first = filled[:1].to_pylist()
+        self._filled |= bool(first)
+        if self.optional and first:
+            # Most columns are settled by their first value.
+            kinds = ("number", "date") if re.search(r"\d", first[0]) else ("boolean",)
+            self.misses = {format: count for format, count in self.misses.items() if format.kind in kinds}
+        if not self.unit and self.kind in (None, "number") and any(format.kind == "number" for format in self.misses):
+            self.unit = _unit(filled)
+        if BOOLEAN in self.misses and self.optional:
+            self._words.update(pc.utf8_lower(filled).unique()[:9].to_pylist())
+        for format in list(self.misses):
+            found, values = self.read(texts, format)
+            missed = values.null_count - found.null_count
+            self.misses[format] += missed
+            if missed and self.optional:
+                del self.misses[format]
+            elif not missed and not format.choice and format.kind in ("number", "date") and first:
+                # The wider formats of this kind read the same. The other kinds are out.
+                self.misses = {f: count for f, count in self.misses.items() if f.kind == format.kind}
+                break
+            if format.choice and not self.doubt:
+                unsure = self.read(texts, replace(format, choice=None))[1].is_null()
+                self.doubt = next(iter(texts.filter(pc.and_(unsure, values.is_valid()))[:1].to_pylist()), None)
+
+    def best(self) -> list[Format]:
+        """The format that fits best, or two that fit equally and disagree. None while nothing speaks for any."""
+        if self.optional and not (self.misses and self._filled):
+            return []
+        fewest = min(self.misses.values())
+        first, *others = [format for format, count in self.misses.items() if count == fewest]
+        if first == BOOLEAN and self.optional:
+            # A column of F alone may be sexes or grades, and one of NO countries.
+            sure = self._words <= {"true", "false"} or any(self._words >= set(pair) for pair in BOOLEAN_WORDS)
+            return [first] if sure else []
+        return [first, *(f for f in others if first.choice and f.choice and f.narrow == first.narrow)]
+
+    @property
+    def open(self) -> bool:
+        """Whether later values could still decide the format, without failing the present one."""
+        return bool(self.misses) and len(self.best()) != 1
+
+
+def _unit(texts: pa.Array) -> str:
+    """The commonest unit. A per cent sign or a measure counts only if most values have it."""
+    signed = texts.filter(pc.match_substring_regex(texts, r"[^-+.,\d]"))
+    parsed = (parse_number(text, ".") or parse_number(text, ",") for text in signed[:SAMPLE].to_pylist())
+    units = Counter(number[1] for number in parsed if number and number[1])
+    unit = max(units, key=units.__getitem__, default="")
+    rare = len(signed) * 2 < pc.not_equal(texts, "0").true_count
+    return "" if rare and re.fullmatch(f"%|{MEASURE}", unit) else unit
+
+
+def decide(surveys: Sequence[Survey], point: bool) -> list[Survey]:
+    """Sets each format, and returns the columns that stay ambiguous. Those that need no type stay text.
+
+    Where a column's own values leave two formats, the table's other columns settle it if they agree. `point` says that
+    the file itself speaks for the decimal point, as commas between the cells do.
+    """
+    best = [survey.best() for survey in surveys]
+    shown = {own[0].choice for survey, own in zip(surveys, best, strict=True) if len(own) == 1 and survey.witness}
+    ambiguous = []
+    for survey, formats in zip(surveys, best, strict=True):
+        if len(formats) > 1:
+            hints = shown | ({"."} if point and re.search(_POINTED, survey.doubt or "") else set())
+            hinted = [format for format in formats if format.choice in hints]
+            if len(hinted) == 1:
+                formats = hinted
+            else:
+                ambiguous.append(survey)
+                formats = [] if survey.optional else formats
+        survey.format = formats[0] if formats else TEXT
+    return ambiguous

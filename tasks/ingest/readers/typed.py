@@ -1,0 +1,127 @@
+"""Reads tables that state their own types: Parquet, DuckDB files and Python objects."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from nearkin import sql
+from nearkin.schemas.errors import JobError
+from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.wording import listed, nearest, quoted
+from nearkin.tasks.common.database import Connection, connect
+from nearkin.tasks.ingest.files import File
+from nearkin.tasks.ingest.sheet import Part, Sheet
+
+_PART_ROWS = 2**17
+_PART_BYTES = 2**26
+
+
+def _parts(batches: Iterable[pa.RecordBatch]) -> Iterator[Part]:
+    done = 0
+    for batch in batches:
+        yield Part(batch.columns, range(done + 1, done + 1 + batch.num_rows))
+        done += batch.num_rows
+
+
+def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
+    import pyarrow.parquet as pq
+
+    @contextmanager
+    def opened() -> Iterator[pq.ParquetFile]:
+        # An object store can send a part of a file, so nothing need be copied from it.
+        direct = file.remote and not file.location.startswith("http")
+        with file.open() if direct else file.local() as source:
+            try:
+                yield pq.ParquetFile(source, pre_buffer=False)
+            except (pa.ArrowException, OSError) as error:
+                if isinstance(error, OSError) and (direct or error.errno):
+                    raise
+                raise JobError(f"{file.label} can't be read as Parquet: {error} Write or copy it again.") from None
+
+    def parts() -> Iterator[Part]:
+        with opened() as parquet:
+            about = parquet.metadata
+            size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+            rows = min(_PART_ROWS, _PART_BYTES * about.num_rows // (size + 1) + 1)
+            yield from _parts(parquet.iter_batches(rows))
+
+    with opened() as parquet:
+        return Sheet(file.label, parquet.schema_arrow.names, parts, typed=True)
+
+
+def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
+    @contextmanager
+    def opened() -> Iterator[duckdb.DuckDBPyRelation]:
+        with file.local() as path, connect() as db:
+            try:
+                db.execute(f"attach {sql.literal(path)} as input (type duckdb, read_only); use input")
+                yield db.sql(f"from {_table_name(db, spec, file.label)}")
+            except duckdb.Error as error:
+                if "Could not set lock" in str(error):
+                    raise OSError(f"{file.label} is open for writing in another client. {error}") from None
+                raise JobError(f"{file.label} can't be read as a DuckDB file: {error}") from None
+
+    def parts() -> Iterator[Part]:
+        with opened() as table:
+            yield from _parts(table.to_arrow_reader(_PART_ROWS))
+
+    with opened() as table:
+        return Sheet(
+            f"{file.label} (table {spec.table})" if spec.table else file.label, table.columns, parts, typed=True
+        )
+
+
+def _table_name(db: Connection, spec: Input, label: str) -> str:
+    found = db.sql("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
+    tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found.fetchall())}
+    asked = [name for name in tables if not spec.table or name.lower() == spec.table.lower().removeprefix("main.")]
+    if len(asked) == 1:
+        return tables[asked[0]]
+    choice = f"Its tables are {listed(list(tables))}." if tables else "It has no tables."
+    if spec.table:
+        raise JobError(f"{label} has no table {quoted(spec.table)}. {nearest(spec.table, tables) or choice}")
+    raise JobError(f"{label}: name the table to read with `table:` beside its path in the job. {choice}")
+
+
+def read_object(data: Any, label: str) -> Sheet:
+    table = as_arrow(data, label)
+    part = Part(table.columns, range(1, table.num_rows + 1))
+    return Sheet(label, table.column_names, lambda: iter([part]), typed=True)
+
+
+def as_arrow(data: Any, label: str = "the table") -> pa.Table:
+    """An Arrow, pandas, Polars or DuckDB table, a dict of columns or a list of dicts, as an Arrow table."""
+    if isinstance(data, pa.Table):
+        return data
+    library = type(data).__module__.partition(".")[0]
+    try:
+        if library == "pandas" and hasattr(data, "columns"):
+            named = [name for name in data.index.names if name is not None and name not in data.columns]
+            data = data.reset_index(named) if named else data
+            return pa.table([_column(column) for _, column in data.items()], names=list(map(str, data.columns)))
+        if library == "polars":
+            return data.lazy().collect().to_arrow()
+        if isinstance(data, list) and all(isinstance(row, dict) for row in data):
+            keys = dict.fromkeys(key for row in data for key in row)
+            data = {key: [row.get(key) for row in data] for key in keys}
+        if isinstance(data, dict):
+            return pa.table({str(name): _column(column) for name, column in data.items()})
+        return pa.table(data)
+    except (pa.ArrowException, duckdb.Error, TypeError, ValueError) as error:
+        raise JobError(
+            f"{label}: this {type(data).__name__} can't be read as a table ({error}). "
+            "Give a path, or an Arrow, pandas, Polars or DuckDB table."
+        ) from None
+
+
+def _column(values: Any) -> pa.Array:
+    """A column that mixes types becomes text, so that its odd values can be named."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([None if value is None or str(value) in ("nan", "<NA>") else str(value) for value in values])

@@ -1,0 +1,93 @@
+"""What tags and text share: each value is a bag of terms, and so a sparse vector.
+
+A feature has `terms` (the codes of those that some target has), their `weights`, and `square`: the sum of the
+squared weights of all its terms.
+"""
+
+from abc import abstractmethod
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from nearkin.schemas.job.attributes import Tags, Text
+from nearkin.tasks.common.arrays import from_lists, ranges, starts_of, to_lists, to_numpy
+from nearkin.tasks.neighbours.attributes.base import Encoder
+from nearkin.tasks.neighbours.attributes.words import distinct
+from nearkin.tasks.neighbours.index.sets import Overlap, Ratio, Vectors
+
+Spec = TypeVar("Spec", Tags, Text)
+
+
+class BagEncoder(Encoder[Spec]):
+    macros = ("similarity", "bags")
+    weighted = False
+    """Without weights, a term counts 1 however often it occurs."""
+
+    @abstractmethod
+    def pieces(self, values: pa.Array) -> pa.Array:
+        """Each value as a list of texts. Pieces repeat, so Python has few distinct ones to look at."""
+
+    @abstractmethod
+    def terms_of(self, piece: str) -> list[str]: ...
+
+    @abstractmethod
+    def ratio(self) -> Ratio | None:
+        """The measure in the search's terms."""
+
+    def rarity(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
+        return np.ones(len(targets_with))
+
+    def _count(self, values: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+        """The sorted terms of these values and, for each term in each row: the row, the term's place, its count."""
+        starts, pieces = from_lists(self.pieces(values))
+        places, texts = distinct(pieces)
+        found = list(map(self.terms_of, texts))
+        terms = sorted({term for piece in found for term in piece})
+        number = {term: place for place, term in enumerate(terms)}
+        flat = np.array([number[term] for piece in found for term in piece], np.int64)
+        lengths = np.array(list(map(len, found)))
+        rows = np.repeat(np.repeat(np.arange(len(values)), np.diff(starts)), lengths[places])
+        entries = rows << 32 | flat[ranges(starts_of(lengths)[places], lengths[places])]
+        entries, counts = np.unique(entries, return_counts=True)
+        return terms, entries >> 32, entries & 0xFFFFFFFF, counts
+
+    def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
+        terms: list[str]
+        terms, rows, codes, counts = self._count(values)
+        # One more row holds the rarity of a term that no target has.
+        rarity = self.rarity(np.bincount(codes, minlength=len(terms) + 1), len(values))
+        state = pa.table({"term": pa.array([*terms, ""], pa.string()), "rarity": pa.array(rarity)})
+        return state, self._features(len(values), rows, codes, counts * rarity[codes])
+
+    def restore(self, state: pa.Table) -> None:
+        self.codes = {term: code for code, term in enumerate(state["term"].to_pylist()[:-1])}
+        self.rarities = to_numpy(state["rarity"].combine_chunks())
+
+    def encode(self, values: pa.Array) -> pa.Array:
+        terms, rows, places, counts = self._count(values)
+        codes = np.array([self.codes.get(term, -1) for term in terms], np.int64)[places]
+        return self._features(len(values), rows, codes, counts * self.rarities[codes])
+
+    def _features(self, size: int, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> pa.Array:
+        square = np.bincount(rows, weights**2 if self.weighted else None, size).astype(float)
+        known = codes >= 0
+        starts = starts_of(np.bincount(rows[known], minlength=size))
+        fields = {"terms": to_lists(starts, pa.array(codes[known].astype(np.int32))), "square": pa.array(square)}
+        if self.weighted:
+            fields["weights"] = to_lists(starts, pa.array(weights[known]))
+        return pa.StructArray.from_arrays(list(fields.values()), list(fields), mask=pa.array(square == 0))
+
+    def similarity(self, measure: str, source: str, target: str) -> str:
+        product = "bag_product" if self.weighted else "set_product"
+        return f"unlike({measure}_similarity({product}({source}, {target}), {source}.square, {target}.square))"
+
+    def form(self, targets: pa.Array) -> Overlap:
+        sets = not self.weighted and self.spec.measure != "cosine"
+        return Overlap(self.query_features(targets), len(self.codes), self.ratio(), sets)
+
+    def query_features(self, sources: pa.Array) -> Vectors:
+        starts, terms = from_lists(sources.field("terms"))
+        weights = to_numpy(sources.field("weights").flatten()) if self.weighted else np.ones(len(terms))
+        vectors = Vectors(starts, to_numpy(terms), weights, to_numpy(sources.field("square")))
+        return vectors.unit() if self.spec.measure == "cosine" else vectors

@@ -1,0 +1,61 @@
+"""Sets of tags, from a list column or from text with a separator."""
+
+import re
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic_core import from_json
+
+from nearkin.schemas.job.attributes import Tags
+from nearkin.tasks.common.arrays import from_lists, to_lists
+from nearkin.tasks.ingest import read_values
+from nearkin.tasks.ingest.cells import blanked, each_distinct
+from nearkin.tasks.neighbours.attributes.bags import BagEncoder
+from nearkin.tasks.neighbours.attributes.words import fold
+from nearkin.tasks.neighbours.index.sets import Ratio
+
+# A list column that was saved as text: ['a', 'b'], ["a","b"], ['a' 'b'] or [a, b].
+_LIST = r"""^\[([^\[\]]*|['"].*)\]$"""
+_QUOTED = re.compile(r"""(?<=[\[,\s])('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?=[\],\s])""")
+_RATIOS = {
+    "jaccard": Ratio(source=1, target=1, product=-1),
+    "dice": Ratio(source=0.5, target=0.5),
+    "cosine": Ratio(source=1),
+    "coverage": Ratio(source=1),
+    "avoid": None,
+}
+
+
+class TagsEncoder(BagEncoder[Tags]):
+    kind = "list"
+    nanoseconds = 100
+
+    def pieces(self, values: pa.Array) -> pa.Array:
+        if not pa.types.is_nested(values.type):
+            lists = blanked(values, pc.invert(pc.match_substring_regex(values, _LIST)))
+            values = pc.split_pattern(values, self.spec.separator)
+            if lists.null_count < len(lists):
+                values = pc.coalesce(each_distinct(lists, self._listed, values.type), values)
+        starts, tags = from_lists(values)
+        return to_lists(starts, read_values(tags, "text", self.spec.missing_value))
+
+    def _listed(self, text: str) -> list[str]:
+        with suppress(ValueError):
+            return [str(tag) for tag in from_json(text) if tag is not None]
+        if tags := _QUOTED.findall(text):
+            return [re.sub(r"\\(.)", r"\1", tag[1:-1]) for tag in tags]
+        return text[1:-1].replace(self.spec.separator, ",").split(",")
+
+    def terms_of(self, piece: str) -> list[str]:
+        return [tag] if (tag := fold(piece)) else []
+
+    def formula(self, source: str, target: str) -> str:
+        if self.spec.measure == "avoid":
+            return f"avoid_distance({source}, {target})"
+        if self.spec.coverage_of == "target":
+            source, target = target, source
+        return self.similarity(self.spec.measure, source, target)
+
+    def ratio(self) -> Ratio | None:
+        return Ratio(target=1) if self.spec.coverage_of == "target" else _RATIOS[self.spec.measure]

@@ -1,0 +1,75 @@
+"""Lists of numbers, such as embeddings."""
+
+import numpy as np
+import pyarrow as pa
+
+from nearkin.schemas.job.attributes import Vector
+from nearkin.schemas.tables import Check
+from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.neighbours.attributes.base import Encoder
+from nearkin.tasks.neighbours.index.forms import Directions
+
+MAX_LENGTH = 16_384
+
+
+class VectorEncoder(Encoder[Vector]):
+    macros = ("vector",)
+    kind = "vector"
+    length = 0
+    """Of every vector. It is the commonest length in the first rows to be checked, which are the target's."""
+
+    def checks(self) -> list[Check]:
+        return [
+            Check(
+                self._even, "vectors of another length than the rest", "Give every vector in both tables one length."
+            ),
+            Check(_short, f"vectors of more than {MAX_LENGTH:,} numbers", "Reduce their length."),
+        ]
+
+    def _even(self, values: pa.Array) -> pa.Array:
+        lengths = to_numpy(values.value_lengths())
+        if not self.length and lengths.any():
+            self.length = int(np.bincount(lengths[lengths > 0]).argmax())
+        return pa.array((lengths == self.length) | (lengths == 0))
+
+    def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
+        self.length = int(to_numpy(values.value_lengths()).max(initial=0))
+        return pa.table({"length": pa.array(np.array([self.length]))}), self.encode(values)
+
+    def restore(self, state: pa.Table) -> None:
+        [self.length] = state["length"].to_pylist()
+        self.nanoseconds = 20 + self.length
+
+    def _matrix(self, values: pa.Array) -> np.ndarray:
+        """A row for each value, of zeros for a blank."""
+        lengths = to_numpy(values.value_lengths())
+        given = lengths > 0
+        rows = to_numpy(values.flatten()).reshape(given.sum(), lengths.max(initial=0) or self.length or 1)
+        if given.all():
+            return rows
+        matrix = np.zeros((len(values), rows.shape[1]), rows.dtype)
+        matrix[given] = rows
+        return matrix
+
+    def encode(self, values: pa.Array) -> pa.Array:
+        matrix = self._matrix(values)
+        largest = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
+        if not self.length:  # no target has a vector, so all that matters of a source's is whether it has one
+            matrix = largest[:, None]
+        if matrix.dtype == np.float64:  # scaled by a power of two, which is exact, so that no square overflows
+            matrix = np.ldexp(matrix, -np.frexp(largest)[1][:, None])
+        starts = pa.array(np.arange(len(matrix) + 1) * matrix.shape[1])
+        return pa.LargeListArray.from_arrays(starts, pa.array(matrix.ravel()), mask=pa.array(largest == 0))
+
+    def formula(self, source: str, target: str) -> str:
+        return f"vector_distance({source}, {target})"
+
+    def form(self, targets: pa.Array) -> Directions:
+        return Directions(self._matrix(targets))
+
+    def query_features(self, sources: pa.Array) -> np.ndarray:
+        return self._matrix(sources)
+
+
+def _short(values: pa.Array) -> pa.Array:
+    return pa.array(to_numpy(values.value_lengths()) <= MAX_LENGTH)

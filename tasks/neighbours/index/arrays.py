@@ -1,0 +1,128 @@
+"""What the compiled search is handed."""
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from nearkin.tasks.common.inverted import Sparse
+from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENCES, TILE, Bags
+from nearkin.tasks.neighbours.index.sets import WORD
+from nearkin.tasks.neighbours.index.split import Shape
+
+
+class Metric(NamedTuple):
+    power: float
+    """The search compares distances raised to this power. It is 1 for supremum."""
+    supremum: bool
+    normalise: bool
+    margin: float
+    """More than the search's and SQL's distances can differ by."""
+    farthest: float
+    """In billionths."""
+
+
+class Targets(NamedTuple):
+    shape: Shape
+    cells: np.ndarray
+    cell_stride: int
+    words: np.ndarray
+    word_stride: int
+    numbers: np.ndarray
+    bags: Bags
+    common: np.ndarray
+    """For each common term and place, the greatest weight, in whole steps and rounded up."""
+    term_columns: np.ndarray
+    """Each term's column in `common`, or −1 for a rare one."""
+    term_steps: np.ndarray
+    postings: Sparse
+    """For each rare term, the places of the targets that have it: block × LANES + lane."""
+    rows: np.ndarray
+    """Each target's row in the whole table."""
+    slots: np.ndarray
+    packs: np.ndarray
+    """The plain bits again, with those of one word and one weight as one. A probe is their bits and their number."""
+    plain_bits: int = 0
+    plain: int = 0
+    tight: int = 0
+    """Where these slots end: plain bits, plain lines, and the others whose bound is exact in a leaf."""
+    sketch_length: int = 0
+    """If not 0, the last set of dense vectors is a sketch of the plain lines."""
+
+
+class Sources(NamedTuple):
+    probes: np.ndarray
+    """A row for each source. Just before an attribute's probes stand the statuses that leave it out."""
+    numbers: np.ndarray
+    bags: Bags
+    excluded_starts: np.ndarray
+    excluded: np.ndarray
+    sketch: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    keys: np.ndarray
+    rows: np.ndarray
+    """With `keys`, a heap of the nearest so far, the farthest of them first."""
+    doubts: np.ndarray
+    """The row, least key and greatest key of each target whose distance may round either way."""
+    waiting: np.ndarray
+    """For each level of the walk, the bounds of the children still to visit."""
+    path: np.ndarray
+    lanes: np.ndarray
+    products: np.ndarray
+    """For each attribute that has them and each place: the source's product with it, or the most below it."""
+    touched: np.ndarray
+    touched_counts: np.ndarray
+    is_touched: np.ndarray
+    common_counts: np.ndarray
+    common_columns: np.ndarray
+    common_weights: np.ndarray
+    cosines: np.ndarray
+    """For each attribute with dense vectors, each source of a batch and each place: see dense.py."""
+    in_batch: np.ndarray
+    """The source that is being searched."""
+    sketch: np.ndarray
+    """Its row of `Sources.sketch`."""
+    visits: np.ndarray
+    letters: np.ndarray
+    carries: np.ndarray
+
+
+def scratch_for(targets: Targets, k: int, batch: int, dense: int) -> Scratch:
+    shape, forms = targets.shape, targets.slots["form"].tolist()
+    blocks, sparse = len(shape.sizes), sum(form in (OVERLAP, AVOID, SEQUENCES) for form in forms)
+    common = sparse, WORD * int(targets.slots["probes"].max())
+    sketch = aligned((2,), np.float64)
+    sketch[:] = np.nan
+    return Scratch(
+        keys=aligned((k,), np.float64),
+        rows=aligned((k,), np.float64),
+        doubts=np.empty((len(targets.rows), 3)),
+        waiting=aligned((shape.levels * LANES,), np.float64),
+        path=aligned((shape.levels,), np.int64),
+        lanes=aligned((LANES,), np.float64),
+        products=aligned((sparse * blocks * LANES,), np.float64),
+        touched=aligned((sparse, blocks), np.int64),
+        touched_counts=aligned((sparse,), np.int64),
+        is_touched=aligned((blocks,), np.uint8),
+        common_counts=aligned((sparse,), np.int64),
+        common_columns=aligned(common, np.int64),
+        common_weights=aligned(common, np.float64),
+        cosines=aligned((dense, -(-batch // TILE) * TILE, blocks * LANES), np.uint16),
+        in_batch=aligned((1,), np.int64),
+        sketch=sketch,
+        visits=aligned((1,), np.int64),
+        letters=np.zeros(sys.maxunicode + 1 if SEQUENCES in forms else 0, np.int64),
+        carries=aligned((np.diff(targets.bags.starts).max() if SEQUENCES in forms else 0,), np.int64),
+    )
+
+
+def aligned(shape: tuple[int, ...], kind: type) -> np.ndarray:
+    """Zeros on cache lines of their own, so that no load of lanes straddles two, and no two threads write to one."""
+    size = math.prod(shape)
+    room: np.ndarray = np.zeros(size + 256 // np.dtype(kind).itemsize, kind)
+    return room[-room.ctypes.data % 128 // room.itemsize :][:size].reshape(shape)

@@ -1,0 +1,97 @@
+"""The k nearest targets so far, in the order that SQL will give them: by rounded distance, then by row.
+
+A key is a distance in billionths. Where a distance is within the margin of rounding the other way, the heap takes the
+greater key and the target is noted as a doubt, to be shortlisted if its lesser key would have got it in.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nearkin.tasks.common.compiled import inlined
+from nearkin.tasks.neighbours.index.arrays import Metric, Scratch
+from nearkin.tasks.neighbours.index.lanes import Lanes
+
+HALF = 0.50037  # as in sql/distances/rounding.sql
+NO_ROW = 2.0**40
+
+
+class Cut(NamedTuple):
+    """What it takes to get in. Distances here are raised to the metric's power."""
+
+    tie: float
+    """A distance below this may beat the farthest."""
+    limit: float
+    """One up to this may tie with it..."""
+    row: float
+    """...and then gets in with a row below this."""
+
+
+@inlined
+def _raised(metric: Metric, distance: float) -> float:
+    if metric.power == 2:
+        return distance * abs(distance)
+    return distance if metric.power == 1 or distance < 0 else distance**metric.power
+
+
+@inlined
+def cut_of(metric: Metric, scratch: Scratch) -> Cut:
+    start = (scratch.keys[0] - HALF) * 1e-9 + metric.margin
+    return Cut(_raised(metric, start), _raised(metric, start + 1e-9), scratch.rows[0])
+
+
+@inlined
+def promising(cut: Cut, distances: Lanes, rows: Lanes) -> int:
+    return (distances < cut.tie) | ((distances <= cut.limit) & (rows < cut.row))
+
+
+@inlined
+def _before(key: float, row: float, other_key: float, other_row: float) -> bool:
+    return (key < other_key) | ((key == other_key) & (row < other_row))
+
+
+@inlined
+def reset(metric: Metric, scratch: Scratch) -> None:
+    for i in range(len(scratch.keys)):
+        scratch.keys[i], scratch.rows[i] = metric.farthest, NO_ROW
+
+
+@inlined
+def offer(metric: Metric, scratch: Scratch, raised: float, row: float, doubts: int) -> int:
+    """Returns the number of doubts."""
+    keys, rows = scratch.keys, scratch.rows
+    distance = np.sqrt(raised) if metric.power == 2 else raised if metric.power == 1 else raised ** (1 / metric.power)
+    least_key, key = (
+        np.floor((distance - metric.margin) * 1e9 + HALF),
+        np.floor((distance + metric.margin) * 1e9 + HALF),
+    )
+    if least_key < key:
+        scratch.doubts[doubts, 0], scratch.doubts[doubts, 1], scratch.doubts[doubts, 2] = row, least_key, key
+        doubts += 1
+    if _before(key, row, keys[0], rows[0]):
+        place, child = 0, 1
+        while child < len(keys):
+            other = min(child + 1, len(keys) - 1)
+            child = other if _before(keys[child], rows[child], keys[other], rows[other]) else child
+            if _before(keys[child], rows[child], key, row):
+                break
+            keys[place], rows[place] = keys[child], rows[child]
+            place, child = child, 2 * child + 1
+        keys[place], rows[place] = key, row
+    return doubts
+
+
+@inlined
+def write(scratch: Scratch, doubts: int, whole_rows: np.ndarray, out: np.ndarray) -> int:
+    """Writes the shortlist, and returns its length."""
+    count, last_key, last_row = 0, scratch.keys[0], scratch.rows[0]
+    for row in scratch.rows:
+        if row != NO_ROW:
+            out[count] = whole_rows[int(row)]
+            count += 1
+    for i in range(doubts):
+        row, least_key, key = scratch.doubts[i, 0], scratch.doubts[i, 1], scratch.doubts[i, 2]
+        if _before(least_key, row, last_key, last_row) and _before(last_key, last_row, key, row):
+            out[count] = whole_rows[int(row)]
+            count += 1
+    return count

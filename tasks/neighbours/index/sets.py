@@ -1,0 +1,168 @@
+"""The general forms of distance that rest on shared codes or terms."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nearkin.tasks.common.arrays import starts_of
+from nearkin.tasks.neighbours.index.forms import Form
+from nearkin.tasks.neighbours.index.layout import AVOID, BITS, ONE_OF, OVERLAP, SEQUENCES, SOME_OF, Layout, Pools, Slot
+
+WORD = 64
+STEPS = 255
+
+
+class Vectors(NamedTuple):
+    """Sparse vectors, each with its terms in rising order."""
+
+    starts: np.ndarray
+    terms: np.ndarray
+    weights: np.ndarray
+    squares: np.ndarray
+    """Each vector's squared length, which may count terms that are not listed."""
+
+    def rows(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.squares)), np.diff(self.starts))
+
+    def unit(self) -> Self:
+        return self._replace(
+            weights=self.weights / np.sqrt(self.squares)[self.rows()], squares=np.ones_like(self.squares)
+        )
+
+
+class Ratio(NamedTuple):
+    """A similarity: s·t / (source × s·s + target × t·t + product × s·t)."""
+
+    source: float = 0
+    target: float = 0
+    product: float = 0
+
+
+@dataclass
+class Overlap(Form):
+    """Sparse vectors: 1 − a Ratio or, with none, 1 where they share any term.
+
+    The commonest terms are columns in the tree. The others go through an inverted index, whose lists are short.
+    """
+
+    vectors: Vectors
+    terms: int
+    ratio: Ratio | None
+    sets: bool
+    """Whether every weight is 1, the sources' too."""
+
+    def __post_init__(self) -> None:
+        self.code = OVERLAP if self.ratio else AVOID
+
+    def lay_out(self, layout: Layout, slot: Slot) -> None:
+        starts, terms, weights, squares = self.vectors
+        rows, counts = self.vectors.rows(), np.bincount(terms, minlength=self.terms)
+        commonest = np.argsort(-counts, kind="stable")[: min(WORD, np.count_nonzero(counts > len(squares) // 512))]
+        column_of = np.full(self.terms, -1)
+        column_of[commonest] = np.arange(len(commonest))
+        columns = column_of[terms]
+        common = columns >= 0
+        greatest = np.zeros(self.terms)
+        np.maximum.at(greatest, terms, weights)
+
+        slot["column"], slot["products"], slot["flag"] = layout.add_columns(squares), layout.add_products(), self.sets
+        slot["source"], slot["target"], slot["product"] = self.ratio or Ratio()
+        self.first_term = layout.term_columns.add(np.where(column_of < 0, -1, column_of + layout.common_columns))
+        layout.term_steps.add(greatest / STEPS)
+        slot["first"] = layout.add_bags(starts, terms + self.first_term, weights)
+        common_starts = starts_of(np.bincount(rows[common], minlength=len(squares)))
+        steps = np.ceil(weights[common] / greatest[terms[common]] * STEPS)
+        layout.common.add_bags(common_starts, columns[common] + layout.common_columns, steps)
+        layout.rare.add_bags(starts - common_starts, terms[~common] + self.first_term, weights[~common])
+        layout.common_columns += len(commonest)
+
+        bits = np.zeros(len(squares), np.uint64)
+        np.add.at(bits, rows[common], np.uint64(1) << columns[common].astype(np.uint64))
+        layout.add_guide(bits, SOME_OF, len(squares) / max(len(terms), len(squares)))
+
+    def probes(self, queries: Vectors, pools: Pools) -> np.ndarray:
+        first = pools.add_bags(queries.starts, queries.terms + self.first_term, queries.weights)
+        return np.column_stack([first + np.arange(len(queries.squares)), queries.squares])
+
+
+class Sequences(Overlap):
+    """Strings of codes, by edit distance. Each code of the longer that the other lacks takes an edit.
+
+    So the bound is an overlap of terms such as "the second e".
+    """
+
+    def __init__(self, starts: np.ndarray, codes: np.ndarray) -> None:
+        self.starts, self.codes = starts, codes
+        self.alphabet = np.unique(self._numbered(starts, codes)[1])
+        super().__init__(self._vectors(starts, codes), len(self.alphabet), Ratio(), sets=True)
+        self.code = SEQUENCES
+
+    @staticmethod
+    def _numbered(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        ordered = np.sort(rows << 32 | codes)
+        place = np.arange(len(ordered))
+        repeat = place - np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1), place, 0))
+        return rows, (ordered & 0xFFFFFFFF) << 32 | repeat
+
+    def _vectors(self, starts: np.ndarray, codes: np.ndarray) -> Vectors:
+        rows, numbered = self._numbered(starts, codes)
+        terms = np.searchsorted(self.alphabet, numbered)
+        known = np.append(self.alphabet, -1)[terms] == numbered
+        sizes = np.bincount(rows[known], minlength=len(starts) - 1)
+        return Vectors(starts_of(sizes), terms[known], np.ones(known.sum()), np.diff(starts).astype(float))
+
+    def lay_out(self, layout: Layout, slot: Slot) -> None:
+        super().lay_out(layout, slot)
+        slot["first"] = layout.add_bags(self.starts, self.codes, np.zeros(len(self.codes)))
+
+    def probes(self, queries: tuple[np.ndarray, np.ndarray], pools: Pools) -> np.ndarray:  # type: ignore[override]
+        overlaps = super().probes(self._vectors(*queries), pools)
+        first = pools.add_bags(*queries, np.zeros(len(queries[1])))
+        return np.column_stack([overlaps, first + np.arange(len(overlaps))])
+
+
+def code_form(codes: np.ndarray, count: int) -> Form:
+    """Codes from 0 to `count` − 1, or −1 for none.
+
+    A source is a row of a lookup table: the (code, distance) pairs of the codes that are nearer than 1, padded with −1.
+    """
+    return FewCodes(codes, count) if count <= WORD else ManyCodes(codes, count)
+
+
+@dataclass
+class FewCodes(Form):
+    """A bit for each code."""
+
+    code = BITS
+    codes: np.ndarray
+    count: int
+
+    def lay_out(self, layout: Layout, slot: Slot) -> None:
+        bits = np.append(np.uint64(1) << np.arange(self.count, dtype=np.uint64), np.uint64(0))
+        held = bits.take(self.codes)
+        slot["word"], shift = layout.add_bits(held, max(self.count, 1))
+        self.masks = (bits << np.uint64(shift)).astype(float)  # a double holds a single bit exactly
+        layout.add_guide(held, ONE_OF)
+
+    def probes(self, queries: np.ndarray, pools: Pools) -> np.ndarray:
+        queries[..., 0] = self.masks.take(queries[..., 0].astype(int))
+        queries[:, 1:, 0][queries[:, 1:, 0] == 0] = np.nan
+        return queries
+
+
+class ManyCodes(Overlap):
+    """A target is a vector with one term, and a source weighs each code by its nearness."""
+
+    def __init__(self, codes: np.ndarray, count: int) -> None:
+        given = codes >= 0
+        vectors = Vectors(starts_of(given), codes[given], np.ones(given.sum()), np.ones(len(codes)))
+        super().__init__(vectors, count, Ratio(source=1), sets=False)
+
+    def probes(self, queries: np.ndarray, pools: Pools) -> np.ndarray:  # type: ignore[override]
+        queries = np.take_along_axis(queries, np.argsort(queries[..., :1], axis=1), axis=1)
+        listed = queries[..., 0] >= 0
+        codes, distances = queries[listed].T
+        vectors = Vectors(starts_of(listed.sum(axis=1)), codes.astype(int), 1 - distances, np.ones(len(queries)))
+        return super().probes(vectors, pools)

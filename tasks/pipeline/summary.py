@@ -1,0 +1,45 @@
+"""What a run did."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nearkin import sql
+from nearkin.tasks.publish.result_file import open_result
+
+_SAMPLED = ("neighbours", "picks", "recommendations", "changes", "pick_changes", "recommendation_changes", "rejected")
+
+
+@dataclass(frozen=True)
+class Summary:
+    out: Path
+    counts: dict[str, float]
+    seconds: dict[str, float]
+    """By step."""
+    unchanged: bool = False
+    """The result was already that of this job and these inputs, so nothing was done."""
+
+    def __str__(self) -> str:
+        if self.unchanged:
+            return f"{self.out} is up to date: the job and its inputs are unchanged. --force runs it anyway."
+        counts = ", ".join(f"{name.replace('_', ' ')} {figure(name, count)}" for name, count in self.counts.items())
+        return f"Wrote {self.out}: {counts}."
+
+
+def figure(name: str, count: float) -> str:
+    return f"{count:.2%}" if name == "sparsity" else f"{count:,}"
+
+
+def samples(result: Path, rows: int = 20) -> dict[str, list[dict[str, Any]]]:
+    """The first rows of each list that a result has, as text."""
+    db, _ = open_result(result)
+    with db:
+        ours = {name for (name,) in db.execute("select name from result.internal.published").fetchall()}
+        found = {
+            table: db.sql(f"select left(columns(*)::text, 200) as '\\0' from result.{sql.name(table)} limit {rows}")
+            .to_arrow_table()
+            .to_pylist()
+            for table in _SAMPLED
+            if table in ours
+        }
+    return {table: sample for table, sample in found.items() if sample}

@@ -1,0 +1,1 @@
+"""Reads ratings, and the tables that describe users and items."""

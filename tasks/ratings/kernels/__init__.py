@@ -1,1 +1,0 @@
-"""The compiled searches of a ratings job. Importing a module here imports Numba."""

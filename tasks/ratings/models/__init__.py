@@ -1,0 +1,1 @@
+"""The methods that score and predict, one a file."""

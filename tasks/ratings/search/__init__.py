@@ -1,0 +1,1 @@
+"""Finds the nearest rows of a sparse matrix, with either engine."""

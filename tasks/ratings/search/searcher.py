@@ -1,0 +1,107 @@
+"""Answers a Comparison with either engine. Both give the same rows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from nearkin import sql
+from nearkin.tasks.common.database import connect, fetch
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.sparse import Csr, batches, filter_entries, from_table, narrowed, numbers, table, to_table
+from nearkin.tasks.ratings.search.comparison import Comparison
+
+# About as many joined rows as SQL gets through while Numba loads.
+SQL_STEPS = 1_000_000
+# What a query costs however small it is, in joined rows.
+QUERY_STEPS = 50_000
+BYTES_PER_JOINED_ROW = 1_000
+PAIRS_PER_BATCH = 1_000_000
+
+
+Nearest = Callable[[np.ndarray], pa.Table]
+"""From rising source codes to the rows (source, target, rank, distance, overlap, weight), in order."""
+
+
+def in_batches(codes: np.ndarray, length: int) -> Iterator[np.ndarray]:
+    """As many sources at a time as their lists of this length fit in a little memory."""
+    return batches(codes, np.full(len(codes), length), PAIRS_PER_BATCH)
+
+
+def links_of(pairs: pa.Table, count: int) -> Csr:
+    """Sources × targets: the weight of each listed pair, where that is above 0."""
+    links = from_table(pairs.select(["source", "target", "weight"]), (count, count))
+    return filter_entries(links, links.data > 0)
+
+
+def all_links(nearest: Nearest, count: int, k: int) -> Csr:
+    parts = in_batches(np.arange(count, dtype=np.int32), min(k, count))
+    return links_of(pa.concat_tables(nearest(codes).select(["source", "target", "weight"]) for codes in parts), count)
+
+
+class Searcher:
+    """Runs the queries of one job."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.db = connect(options)
+        self.db.execute(sql.render("ratings/measures"))
+        # DuckDB knows no statistics of Arrow tables, and would hash a join's large outcome. Each query gives the order.
+        self.db.execute("set disabled_optimizers = 'join_order, build_side_probe_side'")
+        self.steps = 0.0
+
+    def query(self, step: str, tables: dict[str, pa.Table], **values: object) -> pa.Table:
+        return fetch(self.db, sql.render(f"ratings/{step}", **values), tables)
+
+    def nearest(self, comparison: Comparison) -> Nearest:
+        if not self._wants_index(comparison):
+            return partial(self._join, comparison)
+        from nearkin.tasks.ratings.search.shortlist import Shortlister
+
+        shortlister = Shortlister(comparison, self.options.threads)
+        rule = {"formula": comparison.formula, "shrinkage": comparison.shrinkage}
+        return lambda codes: self.query("rank_shortlist", {"shortlist": table(shortlister.shortlist(codes))}, **rule)
+
+    def _wants_index(self, comparison: Comparison) -> bool:
+        if self.options.engine != "auto":
+            return self.options.engine == "index"
+        # A job makes many searches, so what counts is how much SQL has had to do in all.
+        if self.steps <= SQL_STEPS:
+            self.steps += comparison.sources.nnz if comparison.sources.nnz > SQL_STEPS else comparison.steps.sum()
+            self.steps += QUERY_STEPS
+        return self.steps > SQL_STEPS
+
+    def _join(self, comparison: Comparison, codes: np.ndarray) -> pa.Table:
+        tables = {
+            "postings": to_table(comparison.postings, "feature", "target", "value"),
+            "source_norms": table({"source": codes, "xx": comparison.source_norms[codes]}),
+            "target_norms": table(
+                {"target": np.arange(len(comparison.target_norms), dtype=np.int32), "yy": comparison.target_norms}
+            ),
+        }
+        rule = {
+            "formula": comparison.formula,
+            "sums": comparison.sums,
+            "shrinkage": comparison.shrinkage,
+            "min_overlap": comparison.min_overlap,
+            "k": comparison.length,
+            "whole_numbers": all(narrowed(rows).dtype == np.int8 for rows in (comparison.sources, comparison.postings)),
+        }
+
+        def rows(matrix: Csr, part: np.ndarray, column: str) -> pa.Table:
+            entries = to_table(matrix[part], "source", column, "value")
+            return entries.set_column(0, "source", pa.array(part[numbers(entries["source"])]))
+
+        return pa.concat_tables(
+            self.query(
+                "rank_all",
+                tables
+                | {
+                    "sources": rows(comparison.sources, part, "feature"),
+                    "barred": rows(comparison.barred, part, "target"),
+                },
+                **rule,
+            )
+            for part in batches(codes, comparison.steps[codes], self.options.memory / BYTES_PER_JOINED_ROW)
+        )

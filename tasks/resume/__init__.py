@@ -1,1 +1,0 @@
-"""Does only the work that is needed: none if nothing changed, and no row that is already ranked."""

@@ -1,0 +1,48 @@
+"""The pairs that one round of fitting looks at: each source's nearest, its known matches, and some others at random."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.common.sparse import Csr, filter_entries, lengths, pattern, row_codes
+from nearkin.tasks.neighbours.attribute import attributes_of
+from nearkin.tasks.neighbours.pairs import Pairs
+from nearkin.tasks.tune.trial import Trial
+from nearkin.tasks.tune.truth import Matches, Truth
+
+NEAREST, RANDOM, MATCHES = 80, 40, 20
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Pairs, in the order of their sources."""
+
+    sources: np.ndarray
+    distances: np.ndarray
+    """For each attribute that has a weight, its distance before leniency. NaN where it is left out."""
+    good: np.ndarray
+    stands_for: np.ndarray
+    """How many targets each pair stands for: more than 1 for those drawn at random."""
+
+
+def candidates(job: NeighboursJob, trial: Trial, truth: Truth, random: np.random.Generator) -> Candidates:
+    count, targets = trial.shape
+    sure = trial.nearest(job.model_copy(update={"k": NEAREST}))
+    if isinstance(truth, Matches):
+        matches = lengths(truth.known)
+        sure = sure + filter_entries(truth.known, random.random(truth.known.nnz) * matches.repeat(matches) < MATCHES)
+    draws = np.repeat(np.arange(count), RANDOM), random.integers(targets, size=count * RANDOM)
+    drawn = Csr((np.full(count * RANDOM, targets / RANDOM), draws), shape=trial.shape)
+    sure = pattern(sure)
+    chosen = (sure + (drawn - drawn.multiply(sure))).tocsr()
+    sources, others = row_codes(chosen), chosen.indices
+
+    # `required` applies to the bent distance, so an attribute that has it keeps its leniency.
+    specs = {name: a if a.required else a.model_copy(update={"leniency": 1}) for name, a in job.attributes.items()}
+    plain = job.model_copy(update={"attributes": specs})
+    pairs = Pairs(plain, attributes_of(plain, trial.prepared), trial.sources, trial.targets, trial.options)
+    distances = pairs.apart(sources, others, trial.options.threads)
+    kept = ~(np.isnan(distances).all(axis=0) | trial.barred(sources, others))
+    sources, others = sources[kept], others[kept]
+    return Candidates(sources, distances[:, kept], truth.good(sources, others), chosen.data[kept])

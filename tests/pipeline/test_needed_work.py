@@ -1,0 +1,233 @@
+"""A run does only what is needed, and its result is always that of a fresh run."""
+
+import json
+import os
+import signal
+
+import duckdb
+import pyarrow as pa
+import pytest
+from support.shop import Shop, rows
+
+import nearkin
+from nearkin.cli import main
+from nearkin.tasks.pipeline import fingerprints
+from nearkin.tasks.pipeline.runner import Runner
+
+
+class Watching(Runner):
+    """Notes which source rows are ranked."""
+
+    def __init__(self):
+        super().__init__()
+        self.ranked = []
+
+    def rank(self, ranking, partitions):
+        partitions = list(partitions)
+        self.ranked += [source for _, partition in partitions for source in partition["source_id"].to_pylist()]
+        return super().rank(ranking, iter(partitions))
+
+
+def ranked_by(shop, **keys):
+    runner = Watching()
+    shop.run(runner, **keys)
+    return set(runner.ranked)
+
+
+def assert_as_fresh(shop):
+    fresh = shop.folder.parent / "fresh.duckdb"
+    fresh.unlink(missing_ok=True)
+    nearkin.run(shop.job, out=fresh)
+    for table in ("neighbours", "source", "target", "contributions"):
+        assert shop.rows(f"from {table}") == rows(fresh, f"from {table}")
+
+
+def test_an_unchanged_job_says_so_and_stops(shop, capsys):
+    shop.run()
+    before = shop.out.read_bytes()
+    shop.save()
+    assert main(["run", str(shop.job), "--direct"]) == 0
+    assert "up to date" in capsys.readouterr().out
+    assert shop.out.read_bytes() == before
+    assert not shop.litter()
+    assert len(ranked_by(shop, force=True)) == 12
+
+
+def test_content_counts_and_not_size_or_time(shop):
+    shop.run()
+    file = shop.folder / "target.csv"
+    stat = file.stat()
+    file.write_text(file.read_text().replace("red", "tan"))
+    os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert not shop.run().unchanged
+    assert shop.rows() == shop.expected()
+
+
+def test_another_version_ranks_everything(shop, monkeypatch):
+    shop.run()
+    monkeypatch.setattr(fingerprints, "of_code", lambda: "another")
+    assert len(ranked_by(shop)) == 12
+
+
+@pytest.mark.parametrize("keys", [{"k": 5}, {"metric": "manhattan"}, {"missing": "skip"}])
+def test_a_changed_job_ranks_everything(shop, keys):
+    shop.run()
+    shop.keys |= keys
+    shop.save()
+    assert len(ranked_by(shop)) == 12
+    assert shop.rows() == shop.expected()
+
+
+def test_a_view_may_change_while_its_file_does_not(shop):
+    with duckdb.connect(shop.folder / "stock.duckdb") as db:
+        db.execute(f"create view stock as select *, [interval 1 day] as lead from '{shop.folder / 'target.csv'}'")
+    shop.keys["target"] = {"path": "stock.duckdb", "table": "stock"}
+    shop.save()
+    shop.run()
+    assert shop.run().unchanged
+    shop.restock()
+    assert not shop.run().unchanged
+    assert shop.rows() == shop.expected()
+
+
+def test_a_condition_may_change_while_its_file_does_not(shop):
+    shop.keys["target"]["where"] = "random() < 0.5"
+    shop.save()
+    shop.run()
+    assert not shop.run().unchanged
+
+
+def test_tables_in_memory_are_compared_by_their_rows(tmp_path):
+    def runs(*sizes):
+        job = {"source": pa.table({"id": ["a", "b", "c"], "x": sizes}), "attributes": {"x": {"type": "numeric"}}}
+        nearkin.run(job, out=tmp_path / "out.duckdb")
+        return len(rows(tmp_path / "out.duckdb", "select run from runs"))
+
+    assert [runs(1, 2, None), runs(1, 2, None), runs(1, 2, 0)] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("engine", ["sql", "index"])
+def test_only_changed_source_rows_are_ranked(shop, engine):
+    shop.run(engine=engine)
+    shop.source[2] |= {"size": 1000, "aisle": "a>b>new"}
+    shop.source[9]["colour"] = "mauve"
+    del shop.source[5]
+    shop.source.insert(0, shop.source[0] | {"id": "new"})
+    shop.save()
+    assert ranked_by(shop, engine=engine) == {"s2", "s9", "new"}
+    assert_as_fresh(shop)
+
+    del shop.source[3]
+    shop.save()
+    assert ranked_by(shop, engine=engine) == set()
+    assert_as_fresh(shop)
+
+
+def test_a_changed_target_ranks_everything(shop):
+    shop.run()
+    shop.target[0]["size"] = 500
+    shop.save()
+    assert len(ranked_by(shop)) == 12
+    assert_as_fresh(shop)
+
+
+def test_one_changed_row_of_a_table_against_itself_changes_the_others_lists(shop):
+    del shop.keys["target"]
+    shop.save()
+    shop.run()
+    shop.source[0] = shop.source[7] | {"id": "s0"}
+    shop.save()
+    shop.run()
+    assert shop.rows() == shop.expected()
+
+
+def test_a_killed_run_resumes(shop):
+    assert shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3) == -signal.SIGKILL
+    assert ranked_by(shop) == {"s8", "s9", "s10", "s11"}
+    assert_as_fresh(shop)
+
+
+def test_partitions_that_are_stale_or_cut_short_are_not_used(shop):
+    shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3)
+    shop.restock()
+    shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3)
+    [first, _] = shop.folder.glob("**/neighbours.parquet")
+    os.truncate(first, 100)
+    assert len(ranked_by(shop)) == 8
+    assert_as_fresh(shop)
+
+
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_changes_are_the_pairs_that_entered_or_left(tmp_path, side):
+    shop = Shop(tmp_path)
+    shop.run()
+    assert shop.rows("from changes") == []
+    before = {pair[:2]: pair[2] for pair in shop.rows()}
+    changed = getattr(shop, side)
+    changed[:6] = [row | {"size": 20, "colour": "red"} for row in changed[1:6]]
+    shop.save()
+    counts = shop.run().counts
+    after = {pair[:2]: pair[2] for pair in shop.rows()}
+
+    entered = {(*pair, "entered", after[pair]) for pair in after.keys() - before.keys()}
+    left = {(*pair, "left", before[pair]) for pair in before.keys() - after.keys()}
+    assert entered and left
+    assert set(shop.rows("from changes")) == entered | left
+    assert (counts["entered"], counts["left"]) == (len(entered), len(left))
+
+
+def test_runs_keeps_the_history(shop):
+    shop.run()
+    shop.restock()
+    shop.run()
+    first, second = shop.rows("select run, format_version, fingerprints, seconds, job ->> 'k' from runs")
+    assert (first[:2], second[:2], second[4]) == ((1, 1), (2, 1), "3")
+    before, after = json.loads(first[2]), json.loads(second[2])
+    assert before["source"] == after["source"] and before["target"] != after["target"]
+    assert list(json.loads(second[3])) == ["fingerprint", "ingest", "validate", "prepare", "rank", "publish"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "delete from neighbours where source_id = 's2'",
+        "update neighbours set target_id = 'zz' where source_id = 's3'",
+        "alter table neighbours add column seen boolean",
+        "alter table neighbours rename to older",
+        "alter table neighbours rename column distance to d",
+    ],
+)
+@pytest.mark.parametrize("changed", [False, True])
+def test_edited_lists_are_ranked_again(shop, edit, changed):
+    shop.run()
+    with duckdb.connect(shop.out) as db:
+        db.execute(edit)
+    shop.source = shop.source[changed:]
+    shop.save()
+    assert len(ranked_by(shop)) == len(shop.source)
+    assert_as_fresh(shop)
+
+
+def test_a_users_own_table_costs_no_ranking(shop):
+    shop.run()
+    with duckdb.connect(shop.out) as db:
+        db.execute("create table notes as from neighbours")
+    assert not ranked_by(shop)
+
+
+def test_parquet_files_do_not_go_stale(shop):
+    shop.keys["publish"] = "parquet"
+    shop.save()
+    shop.run()
+    del shop.keys["publish"]
+    shop.restock()
+    shop.run()
+    assert not shop.litter()
+
+
+def test_changed_picks_are_recorded(tmp_path):
+    for margins in ([0, 1, 0], [0, 0, 1]):
+        target = pa.table({"id": list("abc"), "x": [0, 1, 2], "margin": margins})
+        job = {"source": {"data": target[:1]}, "target": {"data": target}, "attributes": {"x": "numeric"}, "k": 1}
+        nearkin.run(job | {"boost": {"margin": 2}}, out=tmp_path / "r.duckdb").close()
+    assert rows(tmp_path / "r.duckdb", "from pick_changes") == [("a", "b", "left", 1), ("a", "c", "entered", 1)]

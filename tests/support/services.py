@@ -1,0 +1,69 @@
+"""Real servers and workers for tests, on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+from support.shop import BIN
+
+import nearkin.flows  # noqa: F401  It turns telemetry off in the environment that the services inherit.
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if found := condition():
+                return found
+        time.sleep(0.1)
+    raise TimeoutError
+
+
+class Prefect:
+    """Commands with a Prefect home of their own, and the server at `url` if there is one."""
+
+    def __init__(self, home, url=None):
+        self.url = url
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "PREFECT_API"))}
+        self.env |= {
+            "PREFECT_HOME": str(home),
+            "PREFECT_RUNNER_POLL_FREQUENCY": "1",
+            "AWS_ACCESS_KEY_ID": "dummy-key",
+            "AWS_SECRET_ACCESS_KEY": "dummy-secret",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
+        }
+        if url:
+            self.env["PREFECT_API_URL"] = url
+
+    def command(self, program, *words, **keys):
+        words = [BIN / program, *map(str, words)]
+        return subprocess.run(words, env=self.env, capture_output=True, text=True, timeout=180, **keys)
+
+    @contextmanager
+    def service(self, program, *words, **keys):
+        with subprocess.Popen([BIN / program, *map(str, words)], env=self.env, process_group=0, **keys) as process:
+            try:
+                yield process
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def post(self, path, **body):
+        return httpx.post(f"{self.url}/{path}", json=body, timeout=30).raise_for_status().json()
+
+    def last_run(self):
+        return self.post("flow_runs/filter", sort="START_TIME_DESC", flow_runs={"start_time": {"is_null_": False}})[0]
+
+    def of_run(self, things, run):
+        """The `artifacts`, `task_runs` or `logs` of a flow run."""
+        return self.post(f"{things}/filter", **{things: {"flow_run_id": {"any_": [run["id"]]}}})
