@@ -29,7 +29,7 @@ class Result:
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> pa.Table:
         """Runs a query on the result's tables. Pass values as `parameters`, for `?` or `$name`."""
         with self._turn, self._reader.db.cursor() as db:
-            return db.execute("use result").sql(query, params=parameters).to_arrow_table()
+            return db.execute("use result").table(query, parameters)
 
     @property
     def tables(self) -> list[str]:

@@ -38,6 +38,6 @@ def predict(
         inputs = [spec.path for spec in job.inputs().values() if spec.path]
         with drafted(out, force=force, keep=[result, pairs, *inputs]) as draft:
             rows = StoredPredictor(job, db, Options()).beside(pairs, user, item)
-            WRITERS[out.suffix.lower()](db.from_arrow(rows), draft)
-        [(fell_back,)] = db.from_arrow(rows).filter("basis = 'baseline'").count("*").fetchall()
+            WRITERS[out.suffix.lower()](db.register("predictions", rows), "from predictions", draft)
+        [(fell_back,)] = db.rows("select count(*) from predictions where basis = 'baseline'")
     print(f"Wrote {out}: {len(rows):,} predictions, {fell_back:,} from the baseline alone.")

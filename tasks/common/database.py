@@ -1,16 +1,87 @@
-"""DuckDB connections that download nothing and keep to a run's limits."""
+"""DuckDB connections that download nothing and keep to a run's limits. All SQL runs through `Connection`."""
 
+import logging
 import os
 import tempfile
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Self
 
 import duckdb
 import pyarrow as pa
 
 from nearkin.tasks.common.options import Options
 
-Connection = duckdb.DuckDBPyConnection
+log = logging.getLogger("nearkin.sql")
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+
+@contextmanager
+def _reported(query: str) -> Iterator[None]:
+    """Logs the query, and attaches it to an error as a note, which a traceback shows and `str(error)` does not."""
+    log.debug("%s", query.strip())
+    start = time.perf_counter()
+    try:
+        yield
+    except duckdb.Error as error:
+        error.add_note(f"The query was:\n{query.strip()}")
+        raise
+    log.debug("-- %.1f ms", 1000 * (time.perf_counter() - start))
+
+
+class Connection:
+    """A DuckDB connection for one thread. `cursor` gives another thread its own, to the same database."""
+
+    def __init__(self, duck: duckdb.DuckDBPyConnection) -> None:
+        self.duck = duck
+        """DuckDB's own connection, for what is not a query, such as `create_function`."""
+
+    def execute(self, query: str, parameters: Parameters = None) -> Self:
+        """Runs statements whose rows are not needed."""
+        self.rows(query, parameters)
+        return self
+
+    def rows(self, query: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        with _reported(query):
+            return self.duck.execute(query, parameters).fetchall()
+
+    def table(self, query: str, parameters: Parameters = None) -> pa.Table:
+        with _reported(query):
+            return self.duck.sql(query, params=parameters).to_arrow_table()
+
+    def batches(self, query: str, size: int) -> pa.RecordBatchReader:
+        """Streams the rows. The connection is busy until they have been read."""
+        with _reported(query):
+            return self.duck.sql(query).to_arrow_reader(size)
+
+    def schema(self, query: str) -> pa.Schema:
+        """The columns that a query would give."""
+        return self.table(f"from ({query}) limit 0").schema
+
+    def types(self, query: str) -> dict[str, str]:
+        """The DuckDB type of each column that a query would give."""
+        with _reported(query):
+            relation = self.duck.sql(query)
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+    def register(self, name: str, rows: Any) -> Self:
+        """Makes Arrow data a view, for this connection alone."""
+        self.duck.register(name, rows)
+        return self
+
+    def cursor(self) -> "Connection":
+        return Connection(self.duck.cursor())
+
+    def close(self) -> None:
+        self.duck.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
 
 def connect(options: Options | None = None, path: Path | None = None, spill: Path | None = None) -> Connection:
@@ -23,9 +94,7 @@ def connect(options: Options | None = None, path: Path | None = None, spill: Pat
     }
     if not path:
         config["temp_directory"] = str(spill or Path(tempfile.gettempdir(), f"nearkin-{os.urandom(8).hex()}"))
-    db = duckdb.connect(path or ":memory:", config=config)
-    db.execute("set enable_progress_bar = false")
-    return db
+    return Connection(duckdb.connect(path or ":memory:", config=config)).execute("set enable_progress_bar = false")
 
 
 def fetch(db: Connection, query: str, tables: Mapping[str, pa.Table]) -> pa.Table:
@@ -33,4 +102,4 @@ def fetch(db: Connection, query: str, tables: Mapping[str, pa.Table]) -> pa.Tabl
     with db.cursor() as cursor:
         for name, table in tables.items():
             cursor.register(name, table)
-        return cursor.sql(query).to_arrow_table()
+        return cursor.table(query)

@@ -23,7 +23,7 @@ def load(conversion: Conversion) -> None:
     here = "select path is null from duckdb_databases() where database_name = current_database()"
     try:
         # A database file can't keep a view of a Python object.
-        if spec.data is not None and not spec.where and table.db.sql(here).fetchall() == [(True,)]:
+        if spec.data is not None and not spec.where and table.db.rows(here) == [(True,)]:
             table.hold(*conversion.tables())
         else:
             _store(conversion)
@@ -43,7 +43,7 @@ def load(conversion: Conversion) -> None:
 
 
 def _store(conversion: Conversion) -> None:
-    [(threads,)] = conversion.table.db.sql("select current_setting('threads')").fetchall()
+    [(threads,)] = conversion.table.db.rows("select current_setting('threads')")
     tables = conversion.tables(threads)
     first, *second = islice(tables, 2)
     failures: list[BaseException] = []
@@ -59,7 +59,7 @@ def _store(conversion: Conversion) -> None:
     with conversion.table.db.cursor() as cursor:
         stream = pa.RecordBatchReader.from_batches(first.schema, batches()) if second else None
         cursor.register("parts", stream.__arrow_c_stream__() if stream else first)
-        cursor.execute(f"create or replace table {sql.name(conversion.table.name)} as from parts").fetchall()
+        cursor.rows(f"create or replace table {sql.name(conversion.table.name)} as from parts")
     if failures:
         raise failures[0]
 
@@ -70,7 +70,7 @@ def _refuse_dates_as_text(table: Table, where: str) -> None:
         own = rf'"?(?<!\w){re.escape(column)}(?!\w)"?'
         if re.search(rf"{own}\s*(<(?!>)|>|(not\s+)?between\b)|(<|(?<!<)>)=?\s*{own}", where, re.IGNORECASE):
             query = f"select distinct {sql.name(column)} from {sql.name(table.name)} order by all limit 500"
-            texts = [text for (text,) in table.db.sql(query).fetchall() if text]
+            texts = [text for (text,) in table.db.rows(query) if text]
             # With the year first and every digit written, they are in order, if the condition spells them alike.
             spellings = ("0000-00-00", *re.findall(r"'(0000[/.]?00[/.]?00)", re.sub(r"\d", "0", where)))
             odd = [text for text in texts if not re.sub(r"\d", "0", text).startswith(spellings)]
@@ -99,5 +99,5 @@ def _filter(table: Table, where: str) -> None:
                 f"{table.label}: the condition `where: {where}` fails. {str(error).splitlines()[0]}\n"
                 f"Write it in DuckDB's SQL, with text in 'single quotes'. The columns are {columns}.",
             ) from None
-        kept = cursor.sql(f"from faulty semi join {sql.name(table.name)} using ({ROW})").to_arrow_table()[ROW]
+        kept = cursor.table(f"from faulty semi join {sql.name(table.name)} using ({ROW})")[ROW]
     table.findings = [finding.among(np.isin(finding.rows, kept)) for finding in table.findings]

@@ -74,8 +74,7 @@ class Table:
     @property
     def columns(self) -> dict[str, str]:
         """The DuckDB type of each column but ROW, by its stored name."""
-        table = self.db.sql(f"from {sql.name(self.name)}")
-        return {name: str(of) for name, of in zip(table.columns, table.types, strict=True) if name != ROW}
+        return {name: of for name, of in self.db.types(f"from {sql.name(self.name)}").items() if name != ROW}
 
     def stored(self, column: str, key: str = "the job") -> str:
         """The name in DuckDB of a column that the job names."""
@@ -112,8 +111,7 @@ class Table:
         # On a cursor of its own, the stream outlives the other queries that run meanwhile.
         with self.db.cursor() as cursor:
             query = f"select {', '.join(map(sql.name, order)) or ROW} from {sql.name(self.name)}"
-            found = cursor.sql(query)
-            for batch in _resized(found.to_arrow_reader(size), size) if size < self.rows else [found.to_arrow_table()]:
+            for batch in _resized(cursor.batches(query, size), size) if size < self.rows else [cursor.table(query)]:
                 yield [plain(batch.column(order[name])) for name in names]
 
     def style(self, need: ColumnSpec) -> Style | None:
@@ -147,11 +145,11 @@ class Table:
         """Those of the rows that `where` left out too."""
         if not self.unfiltered:
             return self.read([need])[0]
-        return read_values(self.db.sql(f"from {self.unfiltered}").to_arrow_table()[0], "id")
+        return read_values(self.db.table(f"from {self.unfiltered}")[0], "id")
 
     def hold(self, table: pa.Table) -> None:
         self.held, self.rows = table, table.num_rows
-        self.db.from_arrow(table).create_view(self.name)
+        self.db.duck.from_arrow(table).create_view(self.name)
 
     def remove(self, rows: np.ndarray) -> None:
         if self.held is not None:
@@ -162,7 +160,7 @@ class Table:
                 self.delete(cursor, f"{ROW} in (from removed)")
 
     def delete(self, cursor: Connection, condition: str) -> None:
-        [(count,)] = cursor.execute(f"delete from {sql.name(self.name)} where {condition}").fetchall()
+        [(count,)] = cursor.rows(f"delete from {sql.name(self.name)} where {condition}")
         self.rows -= count
 
 

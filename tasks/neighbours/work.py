@@ -98,7 +98,7 @@ class NeighboursWork(Inputs):
             self.db.register(f"prepared_{name}", table)
         for attribute in self.attributes:
             attribute.encoder.register(self.db)
-        [(workspace, pairs)] = self.db.execute("select current_database(), count(*) from result.neighbours").fetchall()
+        [(workspace, pairs)] = self.db.rows("select current_database(), count(*) from result.neighbours")
         values = contribution_values(self.job, [attribute for attribute in self.attributes if not attribute.is_rule])
         values |= {"prepared": list(prepared), "macros": macros_of(self.attributes), "workspace": workspace}
         values["formats"] = list(self.formats())

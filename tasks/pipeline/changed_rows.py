@@ -20,9 +20,7 @@ def compare(db: Connection, work: Work) -> int:
             cursor.register("partition", partition)
             cursor.execute(f'insert into resume.source select {part}, * from "partition"')
         cursor.execute(sql.render("pipeline/changed", columns=partition.column_names[1:]))
-        [(kept,)] = cursor.execute(
-            "select count(*) - (select count(*) from resume.changed) from resume.source"
-        ).fetchall()
+        [(kept,)] = cursor.rows("select count(*) - (select count(*) from resume.changed) from resume.source")
         cursor.execute("drop table resume.source")
     return kept
 
@@ -31,5 +29,5 @@ def changed(db: Connection, work: Work) -> Iterator[pa.Table]:
     """What `compare` left to rank of each partition."""
     with db.cursor() as cursor:
         for part, partition in enumerate(work.partitions()):
-            [ids] = cursor.sql(f"select source_id from resume.changed where part = {part}").to_arrow_table().columns
+            [ids] = cursor.table(f"select source_id from resume.changed where part = {part}").columns
             yield partition.filter(pc.is_in(partition["source_id"], whole(ids)))

@@ -88,15 +88,15 @@ def files_tell_all(job: Job, fingerprints: dict[str, str]) -> bool:
 
 
 def of_rows(workspaces: Iterable[Connection]) -> str:
-    tables = [(db, name) for db in workspaces for (name,) in sorted(db.execute("show tables").fetchall())]
+    tables = [(db, name) for db in workspaces for (name,) in sorted(db.rows("show tables"))]
     return of_tables(pa.table(batch) for table in tables for batch in _batches(*table))
 
 
 def _batches(db: Connection, name: str) -> pa.RecordBatchReader:
-    table = db.sql(f"from {sql.name(name)}")
+    types = db.types(f"from {sql.name(name)}")
     # Arrow cannot write these types to Parquet.
     columns = (
-        f"{column}::text as {column}" if re.search("INTERVAL|UNION", str(kind)) else column
-        for column, kind in zip(map(sql.name, table.columns), table.types, strict=True)
+        f"{column}::text as {column}" if re.search("INTERVAL|UNION", kind) else column
+        for column, kind in zip(map(sql.name, types), types.values(), strict=True)
     )
-    return table.project(", ".join(columns)).to_arrow_reader(65_536)
+    return db.batches(f"select {', '.join(columns)} from {sql.name(name)}", 65_536)

@@ -34,11 +34,11 @@ def samples(result: Path, rows: int = 20) -> dict[str, list[dict[str, Any]]]:
     """The first rows of each list that a result has, as text."""
     db, _ = open_result(result)
     with db:
-        ours = {name for (name,) in db.execute("select name from result.internal.published").fetchall()}
+        ours = {name for (name,) in db.rows("select name from result.internal.published")}
         found = {
-            table: db.sql(f"select left(columns(*)::text, 200) as '\\0' from result.{sql.name(table)} limit {rows}")
-            .to_arrow_table()
-            .to_pylist()
+            table: db.table(
+                f"select left(columns(*)::text, 200) as '\\0' from result.{sql.name(table)} limit {rows}"
+            ).to_pylist()
             for table in _SAMPLED
             if table in ours
         }

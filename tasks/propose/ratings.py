@@ -34,7 +34,7 @@ def _long(table: Table, columns: list[Column]) -> dict[str, Any] | None:
     time = named(_TIME, [column for column in columns if not column.is_text and column.filled == column.rows])
     roles = {"user": user, "item": item, "rating": rating, "count": not rating and named(_COUNT, numbers), "time": time}
     pair = f"({sql.name(user.name)}, {sql.name(item.name)})"
-    [(pairs,)] = table.db.sql(f"select count(distinct {pair}) from {sql.name(table.name)}").fetchall()
+    [(pairs,)] = table.db.rows(f"select count(distinct {pair}) from {sql.name(table.name)}")
     repeats = {"repeats": "last"} if rating and pairs < table.rows else {}
     return {"ratings": {role: column.name for role, column in roles.items() if column}} | repeats
 

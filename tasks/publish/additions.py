@@ -23,14 +23,12 @@ class Entry(NamedTuple):
 
 def entries(db: Connection, database: str) -> dict[Entry, int]:
     """Every object in an attached database, with a number that changes if it is replaced."""
-    rows = db.execute(sql.render("publish/objects", database=database)).fetchall()
+    rows = db.rows(sql.render("publish/objects", database=database))
     return {Entry(*row[:3]): row[3] for row in rows}
 
 
 def published(db: Connection, database: str) -> list[Entry]:
-    return [
-        Entry(*row) for row in db.execute(f"select kind, schema, name from {database}.internal.published").fetchall()
-    ]
+    return [Entry(*row) for row in db.rows(f"select kind, schema, name from {database}.internal.published")]
 
 
 def has_any(db: Connection) -> bool:

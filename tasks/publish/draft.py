@@ -110,13 +110,13 @@ def _add_ranked(db: Connection, ranked: Ranked, last: LastRun | None) -> None:
 
 def _tables(db: Connection, database: str) -> set[str]:
     query = f"select table_name from duckdb_tables() where database_name = '{database}' and schema_name = 'main'"
-    return {name for (name,) in db.execute(query).fetchall()}
+    return {name for (name,) in db.rows(query)}
 
 
 def _add_rejected(db: Connection) -> dict[str, float]:
     if "rejected" not in _tables(db, "memory"):
         return {}
-    [(count,)] = db.execute("create table result.rejected as from memory.rejected").fetchall()
+    [(count,)] = db.rows("create table result.rejected as from memory.rejected")
     return {"rejected": count}
 
 
@@ -131,9 +131,7 @@ def _add_changes(
             db.execute(sql.render("publish/changes", **lists, comparable=comparable, kept=ranked.kept))
     if not last:
         return {}
-    return {"entered": 0, "left": 0} | dict(
-        db.execute("select change, count(*) from result.changes group by all").fetchall()
-    )
+    return {"entered": 0, "left": 0} | dict(db.rows("select change, count(*) from result.changes group by all"))
 
 
 def _add_run(db: Connection, run: Run, last: LastRun | None, publishing: float) -> None:

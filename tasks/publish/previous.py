@@ -37,8 +37,8 @@ def checksum(db: Connection, database: str) -> str:
     found = []
     for table in ("neighbours", "picks", "recommendations"):
         with suppress(duckdb.CatalogException):
-            found += db.sql(f"from {database}.main.{table}").columns
-            found += db.execute(sql.render("publish/checksum", database=database, table=table)).fetchall()[0]
+            found += db.schema(f"from {database}.main.{table}").names
+            found += db.rows(sql.render("publish/checksum", database=database, table=table))[0]
     return of_text(*found)
 
 
@@ -57,10 +57,10 @@ class Previous:
             yield None
             return
         try:
-            [(run_id, fingerprints, counts)] = db.execute(
+            [(run_id, fingerprints, counts)] = db.rows(
                 "select run_id, fingerprints, counts from previous.runs order by run desc limit 1"
-            ).fetchall()
-            [(ranked,)] = db.execute("from previous.internal.ranked").fetchall()
+            )
+            [(ranked,)] = db.rows("from previous.internal.ranked")
             yield LastRun(run_id, json.loads(fingerprints), json.loads(counts), ranked)
         finally:
             db.execute("detach previous")

@@ -38,8 +38,8 @@ def attach(db: Connection, path: Path, name: str) -> None:
             raise Held(f"{path} is open for writing in {holder[1] if holder else 'another process'}.") from None
         raise (foreign if os.access(path, os.R_OK) else JobError(f"{path}: you may not read this file.")) from None
     try:
-        db.execute(f"from {name}.internal.published limit 0").fetchall()
-        [(version,)] = db.execute(f"select max(format_version) from {name}.runs").fetchall()
+        db.rows(f"from {name}.internal.published limit 0")
+        [(version,)] = db.rows(f"select max(format_version) from {name}.runs")
     except duckdb.Error:
         version = None
     if version is None or version > FORMAT_VERSION:
@@ -57,5 +57,5 @@ def open_result(path: Path, options: Options | None = None) -> tuple[Connection,
         raise JobError(f"{path}: there is no such result. `nearkin run JOB` makes one.")
     db = connect(options)
     attach(db, path, "result")
-    [(job,)] = db.execute("select job from result.runs order by run desc limit 1").fetchall()
+    [(job,)] = db.rows("select job from result.runs order by run desc limit 1")
     return db, parse_job(json.loads(job), name=path.name)

@@ -33,7 +33,7 @@ def publish(
 
     (users, items), rows = ratings.shape, {}
     for name in ("neighbours", "recommendations"):
-        [(rows[name],)] = db.sql(f"select count(*) from result.{name}").fetchall()
+        [(rows[name],)] = db.rows(f"select count(*) from result.{name}")
     counts = {
         "users": users,
         "items": items,
@@ -44,7 +44,7 @@ def publish(
 
 
 def stored_links(db: Connection, ratings: Csr, neighbours_of: str) -> Csr:
-    return links_of(db.sql("from result.internal.links").to_arrow_table(), ratings.shape[neighbours_of == "items"])
+    return links_of(db.table("from result.internal.links"), ratings.shape[neighbours_of == "items"])
 
 
 def _side(ids: pa.Array, described: pa.Table | None, counts: np.ndarray, terms: np.ndarray) -> pa.Table:

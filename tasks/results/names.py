@@ -21,12 +21,12 @@ class Names:
 
     def of(self, db: Connection, id: str) -> str:
         """The id with its label. An unknown id is a JobError that suggests others."""
-        if found := db.execute(f"from ({self.query}) where id = {sql.literal(id)}").fetchall():
+        if found := db.rows(f"from ({self.query}) where id = {sql.literal(id)}"):
             return named(*found[0])
-        alike = db.execute(sql.render("results/alike", names=self.query, wanted=id)).fetchall()
+        alike = db.rows(sql.render("results/alike", names=self.query, wanted=id))
         others = ", ".join(f"{quoted(other)} ({quoted(label)})" if label else quoted(other) for other, label in alike)
         raise JobError(f"The result has no {self.noun} with the id {quoted(id)}. The most alike are {others}.")
 
     def first(self, db: Connection) -> str:
-        [(id,)] = db.execute(f"select id from ({self.query}) limit 1").fetchall()
+        [(id,)] = db.rows(f"select id from ({self.query}) limit 1")
         return id

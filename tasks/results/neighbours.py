@@ -40,18 +40,18 @@ class NeighboursResult:
     def neighbours(self, id: str) -> pa.Table:
         self.sources.of(self.db, id)
         query = sql.render("results/neighbours", names=self.targets.query, source_id=id)
-        return self.db.sql(query).to_arrow_table()
+        return self.db.table(query)
 
     def picks(self, id: str) -> pa.Table:
         self.sources.of(self.db, id)
-        return self.db.sql(sql.render("results/picks", names=self.targets.query, source_id=id)).to_arrow_table()
+        return self.db.table(sql.render("results/picks", names=self.targets.query, source_id=id))
 
     def explain(self, source_id: str, target_id: str) -> Pair:
         self.sources.of(self.db, source_id)
         self.targets.of(self.db, target_id)
         found = self.stored.explain(source_id, target_id)
         standing = sql.render("results/standing", source_id=source_id, target_id=target_id)
-        [(rank, _, cut)] = self.db.execute(standing).fetchall()
+        [(rank, _, cut)] = self.db.rows(standing)
         pick = self.stored.standing(source_id, target_id) if self.job.has_picks else None
         return Pair(source_id, target_id, found.distance, rank, cut, found.dropped_by, found.attributes, pick)
 
@@ -67,7 +67,7 @@ class NeighboursResult:
         columns = list(dict.fromkeys(column for attribute in wanted for column in attribute.columns("target")))
         query = sql.render("results/described", id=id_column(self._target), label=self._target.label, columns=columns)
         with self.db.cursor() as db:
-            rows = db.register("ranked", ranked).sql(query).to_arrow_table()
+            rows = db.register("ranked", ranked).table(query)
         own = rows.column_names[: -len(columns) or None]
         taken = {*own, "target", "name"}
         return rows.rename_columns(own + [f"target.{column}" if column in taken else column for column in columns])

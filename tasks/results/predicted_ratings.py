@@ -26,10 +26,8 @@ ADDED = ("prediction", "support", "basis")
 class StoredPredictor:
     def __init__(self, job: RatingsJob, db: Connection, options: Options) -> None:
         self.job, self.db = job, db
-        users, items = (
-            db.sql(f"select id, baseline from result.internal.{side}").to_arrow_table() for side in ("users", "items")
-        )
-        entries = db.sql("from result.internal.ratings").to_arrow_table()
+        users, items = (db.table(f"select id, baseline from result.internal.{side}") for side in ("users", "items"))
+        entries = db.table("from result.internal.ratings")
         if not job.ratings.explicit or not len(entries):
             raise JobError(
                 "This result has no ratings to predict from: views and purchases have no scale.\n"
@@ -37,7 +35,7 @@ class StoredPredictor:
             )
         self.users, self.items = whole(users["id"]), whole(items["id"])
         ratings = from_table(entries, (len(users), len(items)))
-        [(mean, self.damping)] = db.sql("select mean, damping from result.settings").fetchall()
+        [(mean, self.damping)] = db.rows("select mean, damping from result.settings")
         baseline = Baseline(mean, _terms(users), _terms(items))
         links = stored_links(db, ratings, job.neighbours_of)
         self.predictor = Predictor(Searcher(options), ratings, baseline, links, job.neighbours_of)
@@ -61,7 +59,7 @@ class StoredPredictor:
         validate(table, needs, self.job.model_copy(update={"on_bad_rows": "fail"}), may_be_empty=True)
         if taken := [column for column in table.columns if column.lower() in ADDED]:
             raise JobError(f'{table.label} already has a column "{taken[0]}", which predict adds. Rename it.')
-        rows = self.db.sql(f"select * exclude ({ROW}) from {sql.name(table.name)}").to_arrow_table()
+        rows = self.db.table(f"select * exclude ({ROW}) from {sql.name(table.name)}")
         return pa.Table.from_arrays([*rows.columns, *self(*table.read(needs)).columns], [*rows.column_names, *ADDED])
 
 

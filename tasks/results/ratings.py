@@ -38,7 +38,7 @@ class RatingsResult:
         ids = {"source_id": source_id, "target_id": target_id}
         columns = {"own": f"{self.sources.noun}_id", "other": f"{self.raters.noun}_id"}
         query = sql.render("results/shared_ratings", names=self.raters.query, **ids, **columns)
-        shared = self.db.sql(query).to_arrow_table()
-        [(rank, distance, cut)] = self.db.execute(sql.render("results/standing", **ids)).fetchall()
+        shared = self.db.table(query)
+        [(rank, distance, cut)] = self.db.rows(sql.render("results/standing", **ids))
         rules = {"exclude_self": source_id == target_id, "min_overlap": len(shared) < self.job.min_overlap}
         return Pair(source_id, target_id, distance, rank, cut, [r for r, drops in rules.items() if drops], shared)

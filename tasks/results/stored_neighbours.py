@@ -44,11 +44,11 @@ class Stored:
         self.asked = 0
 
     def _table(self, name: str) -> pa.Table:
-        return self.db.sql(f"from result.internal.{name}").to_arrow_table()
+        return self.db.table(f"from result.internal.{name}")
 
     @cached_property
     def _states(self) -> Tables:
-        names = self.db.execute(sql.render("neighbours/states")).fetchall()
+        names = self.db.rows(sql.render("neighbours/states"))
         return {name: self._table(name) for (name,) in names}
 
     @cached_property
@@ -79,10 +79,9 @@ class Stored:
 
     def standing(self, source_id: str, target_id: str) -> Standing:
         """Of a known pair, in a job that has picks."""
-        source = self.db.sql(f"from result.internal.source where source_id = {sql.literal(source_id)}")
-        target = self.db.execute(f"select rowid from result.internal.target where target_id = {sql.literal(target_id)}")
-        [(row,)] = target.fetchall()
-        return standing(self._ranker, source.to_arrow_table(), row)
+        source = self.db.table(f"from result.internal.source where source_id = {sql.literal(source_id)}")
+        [(row,)] = self.db.rows(f"select rowid from result.internal.target where target_id = {sql.literal(target_id)}")
+        return standing(self._ranker, source, row)
 
     @staticmethod
     def _by_column(values: Mapping[str, Any], attributes: list[Attribute]) -> dict[str, Any]:
@@ -103,9 +102,7 @@ class Stored:
     def _formats(self) -> dict[tuple[str, str], str]:
         """The decimal mark, date order or unit of each source column that showed one."""
         try:
-            return {
-                (name, kind): choice for name, kind, choice in self.db.sql("from result.internal.formats").fetchall()
-            }
+            return {(name, kind): choice for name, kind, choice in self.db.rows("from result.internal.formats")}
         except duckdb.CatalogException:
             return {}
 
@@ -149,12 +146,12 @@ class Stored:
         attributes, query = self._explaining
         with self.db.cursor() as db:
             db.execute("use result")
-            facts = db.execute(sql.render("neighbours/rules", job=self.job, source_id=source_id, target_id=target_id))
-            [(source_known, target_known, is_self, is_excluded)] = facts.fetchall()
+            facts = db.rows(sql.render("neighbours/rules", job=self.job, source_id=source_id, target_id=target_id))
+            [(source_known, target_known, is_self, is_excluded)] = facts
             for side, wanted, known in [("source", source_id, source_known), ("target", target_id, target_known)]:
                 if not known:
                     raise JobError(f"The {side} has no row with the id {quoted(wanted)}. Ids are text: 007 is not 7.")
-            rows = db.sql(query, params=[source_id, target_id]).to_arrow_table()
+            rows = db.table(query, [source_id, target_id])
         distance = rows["total"][0].as_py()
         dropped = [a for a, drops in zip(attributes, rows["dropped"].to_pylist(), strict=True) if drops]
         rules = [f"within: {a.name}" if a.is_rule else f"{a.name}: required" for a in dropped]

@@ -29,10 +29,10 @@ class StoredRatings:
         return self._has("items", id)
 
     def _has(self, side: str, id: str) -> bool:
-        return bool(self.db.sql(f"select 1 from result.internal.{side} where id = {sql.literal(id)}").fetchall())
+        return bool(self.db.rows(f"select 1 from result.internal.{side} where id = {sql.literal(id)}"))
 
     def _query(self, step: str, **values: object) -> pa.Table:
-        return self.db.sql(sql.render(f"ratings/{step}", explicit=self.job.ratings.explicit, **values)).to_arrow_table()
+        return self.db.table(sql.render(f"ratings/{step}", explicit=self.job.ratings.explicit, **values))
 
     def neighbours(self, id: str) -> pa.Table:
         """(rank, target_id, label, distance, overlap) of an item or a user, as the job's `neighbours_of` says."""

@@ -93,7 +93,7 @@ class MatchTable:
         if "rating" not in ratings.column_names:
             return ratings
         with connect(self.options) as db:
-            return db.register("ratings", ratings).sql(sql.render("tune/liked")).to_arrow_table()
+            return db.register("ratings", ratings).table(sql.render("tune/liked"))
 
     def _liked_together(self, likes: pa.Table) -> list[pa.Array]:
         if not len(likes):

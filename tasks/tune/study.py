@@ -83,7 +83,7 @@ class Study:
     def lots(self, ids: pa.ChunkedArray) -> list[np.ndarray]:
         with connect(self.options) as db:
             db.register("ids", pa.table({"id": ids}))
-            return list(map(to_numpy, db.sql(sql.render("tune/lots", seed=self.evidence.seed)).to_arrow_table()))
+            return list(map(to_numpy, db.table(sql.render("tune/lots", seed=self.evidence.seed))))
 
     def held_out(self, trial: Trial) -> np.ndarray:
         return to_numpy(trial.sources["split"]) < self.evidence.holdout

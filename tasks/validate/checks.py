@@ -23,9 +23,7 @@ Rule = Callable[..., pa.Array]
 
 def check_rows(table: Table, needs: Sequence[ColumnSpec]) -> Iterator[Finding]:
     needs = [need for need in needs if need.column != ROW]
-    types = (
-        table.held.schema if table.held is not None else table.db.table(sql.name(table.name)).limit(0).arrow().schema
-    )
+    types = table.held.schema if table.held is not None else table.db.schema(f"from {sql.name(table.name)}")
     doubtful = [need for need in needs if not _proven(table, need, types.field(table.stored(need.column)).type)]
     # A cell that could not be read is stored as null, and is not to be reported as blank too.
     known = [finding for finding in table.findings if len(finding.rows)]
@@ -109,9 +107,9 @@ def _repeats(table: Table, need: ColumnSpec) -> Iterator[Finding]:
     """Every row of a repeated value is faulty: nothing says which of them is right."""
     column = table.stored(need.column)
     # Distinct hashes prove distinct values, several times sooner than grouping them does.
-    hashes = table.db.sql(f"select hash({sql.name(column)}) from {sql.name(table.name)}").to_arrow_table()[0]
+    hashes = table.db.table(f"select hash({sql.name(column)}) from {sql.name(table.name)}")[0]
     if np.diff(np.sort(to_numpy(hashes))).all():
         return
-    found = table.db.sql(sql.render("ingest/repeats", table=table.name, column=column, row=ROW)).to_arrow_table()
+    found = table.db.table(sql.render("ingest/repeats", table=table.name, column=column, row=ROW))
     remedy = "Give each row its own value, or remove the extra rows."
     yield Finding(need.column, REPEATED, remedy, np.array(found[ROW]), _shown(found["value"].combine_chunks()))

@@ -31,7 +31,7 @@ OBJECTS = {
 @pytest.mark.parametrize("kind", OBJECTS)
 def test_python_tables(read, kind):
     assert read(OBJECTS[kind](), KINDS) == EXPECTED
-    assert read.db.cursor().sql("select id from t").fetchall() == [("1",), ("2",)]
+    assert read.db.cursor().rows("select id from t") == [("1",), ("2",)]
 
 
 def test_a_python_table_takes_where_and_missing_value(read):
@@ -115,7 +115,7 @@ def test_batches_keep_order_while_other_queries_run(read, tmp_path):
         table = ingest(db, "t", read.spec(pa.table({"x": range(300_000)}), where="x % 3 > 0"), needs)
         seen = []
         for x, _ in table.batches(needs, 70_000):
-            db.execute("create or replace table other as select count(*) from t").fetchall()
+            db.execute("create or replace table other as select count(*) from t")
             seen.append(x.to_pylist())
     assert list(map(len, seen)) == [70_000, 70_000, 60_000]
     assert [x for batch in seen for x in batch] == [x for x in range(300_000) if x % 3]

@@ -75,7 +75,7 @@ def test_late_values_overturn_the_first_rows_formats(read):
     text = "\n".join(["id,code,size,day,price,late,flag", *rows, '007,007,1.6,13/04/2026,"1,5",4,true'])
     ids, days, prices = read(text, {"id": "id", "day": "date", "price": "number"})
     assert (ids[7], ids[-1], days[0], prices[0], prices[-1]) == ("7", "007", datetime(2026, 4, 3), 1234, 1.5)
-    last = read.db.sql(f"select code, size, late, flag, {ROW} from t where id = '007'").fetchall()
+    last = read.db.rows(f"select code, size, late, flag, {ROW} from t where id = '007'")
     assert last == [("007", 1.6, 4, True, 3001)]
 
 
@@ -227,7 +227,7 @@ def test_where_a_value_stands_changes_no_type(read, seed):
 
     def outcome(lines):
         table = read.table("\n".join(["id;a;b", *lines]), {"id": "id"})
-        return table.columns, read.db.sql("select id, a::text, b::text from t order by id").fetchall()
+        return table.columns, read.db.rows("select id, a::text, b::text from t order by id")
 
     assert outcome(rows) == outcome(rows[::-1])
 

@@ -65,7 +65,7 @@ def test_a_bad_option_is_refused(shop, capsys, words, named):
 
 def test_memory_and_threads_reach_duckdb():
     with connect(given(memory="2GiB", threads=3)) as db:
-        limits = db.execute("select current_setting('memory_limit'), current_setting('threads')").fetchall()
+        limits = db.rows("select current_setting('memory_limit'), current_setting('threads')")
     assert limits == [("1.0 GiB", 3)]
     assert given(memory="2G").memory == given(memory="2 GB").memory == 2 * 10**9
 

@@ -4,7 +4,7 @@ import sys
 from typing import get_args
 
 import pytest
-import ratings_reference as reference
+from support import ratings_reference as reference
 from support.ratings_jobs import ENGINES, drawn, flat, job_of, listed
 
 from nearkin.schemas.job import load_job

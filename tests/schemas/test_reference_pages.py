@@ -28,7 +28,8 @@ def test_sifarishs_formula_by_hand(page, tmp_path):
         assert f"{e:g} | {e * e:g} |" in section
 
 
-def test_every_key_of_a_neighbours_job_is_documented(page):
-    code = " ".join(re.findall(r"`([^`\n]+)`", page("job.md") + page("inputs.md")))
+def test_every_key_of_a_neighbours_job_is_documented(page, examples):
+    manual = "".join(page(path.name) for path in (examples.parent / "docs").glob("*.md"))
+    code = " ".join(re.findall(r"`([^`\n]+)`", manual))
     models = [model.get("anyOf", [model])[-1] for name, model in job_schema()["$defs"].items() if "Ratings" not in name]
     assert {key for model in models for key in model["properties"]} - set(re.findall(r"\w+", code)) == set()

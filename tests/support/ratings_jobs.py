@@ -58,4 +58,4 @@ def stored(job, folder, engine="sql", **options):
 
 
 def rows(result, query):
-    return result.db.cursor().execute("use result").sql(query).fetchall()
+    return result.db.cursor().execute("use result").rows(query)

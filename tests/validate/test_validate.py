@@ -43,7 +43,7 @@ def test_a_message_stays_short_and_harmless(read):
 def test_quarantine_sets_rows_aside_with_their_reasons(read):
     table = read.table(TEXT + "g,1\n", KINDS, job={"on_bad_rows": "quarantine", "max_bad_share": 0.9})
     assert (table.rows, table.read(read.needs)[0].to_pylist()) == (1, ["f"])
-    rejected = read.db.sql("from rejected").fetchall()
+    rejected = read.db.rows("from rejected")
     assert [row[:3] for row in rejected] == [("t", "t.csv", number) for number in (3, 4, 6, 7, 8, 10)]
     assert rejected[1][3] == ['spice: "hott" is not a level', 'x: "two" is not a number']
     assert json.loads(rejected[1][4]) == {"id": "b", "x": "two", "spice": "hott", "price": 5}
@@ -57,4 +57,4 @@ def test_quarantine_stops_at_its_share(read, share):
         assert "1 of 4 rows are faulty" in read.fault(data, {"id": "id"}, job=job)
     else:
         assert read(data, {"id": "id"}, job=job) == [["a", "c", "d"]]
-        assert read.db.sql("select count(*) from t").fetchall() == [(3,)]
+        assert read.db.rows("select count(*) from t") == [(3,)]

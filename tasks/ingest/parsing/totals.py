@@ -23,7 +23,7 @@ _GLANCE = 1000
 def find_total_rows(table: Table, blanks: list[str]) -> None:
     """Those of the last rows that are called Total or Average, and do hold that."""
     name = sql.name(table.name)
-    last = table.db.sql(f"from {name} where {ROW} > {max(table.rows - _LAST_ROWS, 2)}").to_arrow_table()
+    last = table.db.table(f"from {name} where {ROW} > {max(table.rows - _LAST_ROWS, 2)}")
     texts = [field.name for field in last.schema if field.type == pa.string()]
     numbers = [field.name for field in last.schema if field.type in (pa.int64(), pa.float64()) and field.name != ROW]
     found: dict[int, str] = {}
@@ -42,7 +42,7 @@ def find_total_rows(table: Table, blanks: list[str]) -> None:
                 mean=mean,
                 placeholders=read_values(pa.array(blanks, pa.string()), "number").drop_null().to_pylist(),
             )
-            if table.db.sql(query).fetchall() == [(True,)] and not (mean and _recurs(table, word)):
+            if table.db.rows(query) == [(True,)] and not (mean and _recurs(table, word)):
                 found[row[ROW]] = word
     if found:
         remedy = "Remove it, or leave it out with `where`."
@@ -52,7 +52,7 @@ def find_total_rows(table: Table, blanks: list[str]) -> None:
 
 def _recurs(table: Table, word: str) -> bool:
     first = sql.name(next(iter(table.columns)))
-    return len(table.db.sql(f"from {sql.name(table.name)} where {first} = {sql.literal(word)} limit 2").fetchall()) > 1
+    return len(table.db.rows(f"from {sql.name(table.name)} where {first} = {sql.literal(word)} limit 2")) > 1
 
 
 def find_total_columns(table: Table, items: Sequence[ColumnSpec]) -> None:

@@ -54,29 +54,29 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 
 def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     @contextmanager
-    def opened() -> Iterator[duckdb.DuckDBPyRelation]:
+    def opened() -> Iterator[tuple[Connection, str]]:
         with file.local() as path, connect() as db:
             try:
                 db.execute(f"attach {sql.literal(path)} as input (type duckdb, read_only); use input")
-                yield db.sql(f"from {_table_name(db, spec, file.label)}")
+                yield db, f"from {_table_name(db, spec, file.label)}"
             except duckdb.Error as error:
                 if "Could not set lock" in str(error):
                     raise OSError(f"{file.label} is open for writing in another client. {error}") from None
                 raise JobError(f"{file.label} can't be read as a DuckDB file: {error}") from None
 
     def parts() -> Iterator[Part]:
-        with opened() as table:
-            yield from _parts(table.to_arrow_reader(_PART_ROWS))
+        with opened() as (db, query):
+            yield from _parts(db.batches(query, _PART_ROWS))
 
-    with opened() as table:
+    with opened() as (db, query):
         return Sheet(
-            f"{file.label} (table {spec.table})" if spec.table else file.label, table.columns, parts, typed=True
+            f"{file.label} (table {spec.table})" if spec.table else file.label, list(db.types(query)), parts, typed=True
         )
 
 
 def _table_name(db: Connection, spec: Input, label: str) -> str:
-    found = db.sql("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
-    tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found.fetchall())}
+    found = db.rows("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
+    tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found)}
     asked = [name for name in tables if not spec.table or name.lower() == spec.table.lower().removeprefix("main.")]
     if len(asked) == 1:
         return tables[asked[0]]

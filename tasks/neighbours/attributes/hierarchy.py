@@ -126,7 +126,7 @@ class HierarchyEncoder(Encoder[Hierarchy]):
         return node or BLANK
 
     def register(self, db: Connection) -> None:
-        db.create_function(self.function, self._edges, ["bigint", "bigint"], "bigint", type="arrow")  # type: ignore
+        db.duck.create_function(self.function, self._edges, ["bigint", "bigint"], "bigint", type="arrow")  # type: ignore
 
     def _edges(self, sources: pa.ChunkedArray, targets: pa.ChunkedArray) -> pa.Array:
         beyond, nodes = np.divmod(to_numpy(whole(sources)), STEP)

@@ -48,7 +48,7 @@ def high(targets: Targets, block: Block, column: int) -> Lanes:
 
 
 @inlined
-def lanes_with_bits(targets: Targets, block: Block, word: int, bits: int) -> int:
+def lanes_with(targets: Targets, block: Block, word: int, bits: int) -> int:
     return have_any(targets.words, block.words + word * LANES, np.uint64(bits))
 
 
@@ -110,7 +110,7 @@ def bound(targets: Targets, scratch: Scratch, block: Block, slot: Slot, source: 
     if slot.form == LINE:
         return line(targets, block, slot, source, probe)
     if slot.form == BITS:
-        return where(lanes_with_bits(targets, block, slot.word, source[probe]), source[probe + 1], 1.0)
+        return where(lanes_with(targets, block, slot.word, source[probe]), source[probe + 1], 1.0)
     if slot.form == ANCESTORS:
         return _ancestors(targets, block, slot, int(source[probe]), source[probe + 1])
     if slot.form == POINTS:

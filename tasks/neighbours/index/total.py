@@ -8,7 +8,7 @@ import numpy as np
 from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.neighbours.index import bounds, exact
 from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targets
-from nearkin.tasks.neighbours.index.bounds import Block, lanes_with_bits
+from nearkin.tasks.neighbours.index.bounds import Block, lanes_with
 from nearkin.tasks.neighbours.index.lanes import Lanes, count_of, first_bit, larger, load, smaller, spread, where
 from nearkin.tasks.neighbours.index.layout import BLANK, LANES, NEUTRAL, VALUE, Slot
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
@@ -119,11 +119,9 @@ def totals(
                 distance = smaller(distance * (distance * (1 - 1 / slot.leniency) + 1 / slot.leniency), 1.0)
             if slot.status >= 0:
                 left_out = int(source[slot.probe - 1]) << slot.status_shift
-                filled = lanes_with_bits(targets, block, slot.status, (VALUE | NEUTRAL) << slot.status_shift)
-                distance = where(
-                    lanes_with_bits(targets, block, slot.status, left_out), 0.0, where(filled, distance, 1.0)
-                )
-                counts = lanes_with_bits(
+                filled = lanes_with(targets, block, slot.status, (VALUE | NEUTRAL) << slot.status_shift)
+                distance = where(lanes_with(targets, block, slot.status, left_out), 0.0, where(filled, distance, 1.0))
+                counts = lanes_with(
                     targets, block, slot.status, (VALUE | BLANK | NEUTRAL) << slot.status_shift ^ left_out
                 )
                 counted = where(counts, _add(metric, counted, spread(slot.weight)), counted)

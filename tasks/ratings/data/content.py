@@ -43,8 +43,8 @@ class Side:
         label = sql.name(table.stored(self.spec.label)) if self.spec.label else "null"
         spared = {table.stored(self.needs[0].column), "label" if self.spec.label == "label" else ROW}
         own = [sql.name(column) for column in table.columns if column not in spared]
-        rows = table.db.sql(f"select {', '.join([f'{label}::text as label', *own])} from {sql.name(table.name)}")
-        return rows.to_arrow_table().take(pc.index_in(known, self.ids().cast(known.type)))
+        rows = table.db.table(f"select {', '.join([f'{label}::text as label', *own])} from {sql.name(table.name)}")
+        return rows.take(pc.index_in(known, self.ids().cast(known.type)))
 
     def alike(self, sources: pa.Array, items: pa.Array) -> pa.Table | None:
         """Each row's nearest items by content, as (source, target, rank, distance) over the codes of these ids."""
@@ -74,8 +74,8 @@ class MatchedSide(Side):
     def validate(self) -> None:
         self.work.validate()
         self.table = self.work.tables["source"]
-        if self.work.db.sql("from duckdb_tables() where table_name = 'rejected'").fetchall():
-            self.db.register("set_aside", self.work.db.sql("from rejected").to_arrow_table())
+        if self.work.db.rows("from duckdb_tables() where table_name = 'rejected'"):
+            self.db.register("set_aside", self.work.db.table("from rejected"))
             self.db.execute(sql.render("ratings/rejected", key=self.key))
 
     def alike(self, sources: pa.Array, items: pa.Array) -> pa.Table:

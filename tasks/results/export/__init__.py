@@ -24,17 +24,17 @@ def export_table(
     if out.suffix.lower() not in WRITERS:
         raise JobError(f"{out}: the file's name must end in one of {listed(list(WRITERS), quote=False)}.")
     with db.cursor() as cursor:
-        tables = [name for (name,) in cursor.execute("use result").sql("show tables").fetchall()]
+        tables = [name for (name,) in cursor.execute("use result").rows("show tables")]
         lists = "picks" if getattr(job, "has_picks", False) else "neighbours"
         table = table or ("recommendations" if getattr(job, "recommend", 0) else lists)
         if table not in tables:
             remedy = nearest(table, tables) or f"It has {listed(tables, 20)}."
             raise JobError(f"The result has no table {quoted(table)}. {remedy}")
-        [(result,)] = cursor.sql("select path from duckdb_databases() where database_name = 'result'").fetchall()
+        [(result,)] = cursor.rows("select path from duckdb_databases() where database_name = 'result'")
         query = _query(cursor, job, table, columns)
         keep = [result, *(spec.path for spec in job.inputs().values() if spec.path)]
         with drafted(out, force=force, keep=keep) as draft:
-            WRITERS[out.suffix.lower()](cursor.execute("use memory").sql(query), draft)
+            WRITERS[out.suffix.lower()](cursor.execute("use memory"), query, draft)
 
 
 def _rows_of(job: Job) -> dict[str, tuple[str, str]]:
@@ -49,13 +49,13 @@ def _rows_of(job: Job) -> dict[str, tuple[str, str]]:
 
 
 def _query(db: Connection, job: Job, table: str, wanted: Sequence[str]) -> str:
-    own = db.sql(f"from {sql.name(table)}").columns
+    own = db.schema(f"from {sql.name(table)}").names
     # In the rows' own tables, a column such as `source_id` is the user's.
     ours = [] if table in (rows for rows, _ in _rows_of(job).values()) else own
     joins, known = {}, []
     for key, (rows, id) in _rows_of(job).items():
         if key in ours:
-            others = [name for name in db.sql(f"from {rows}").columns if name != id]
+            others = [name for name in db.schema(f"from {rows}").names if name != id]
             known += others
             asked = [name for wish in wanted for name in others if wish == "all" or folded(wish) == folded(name)]
             if asked:

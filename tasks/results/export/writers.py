@@ -8,7 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -16,6 +15,7 @@ import pyarrow.csv
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import quoted
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.cells import plain, spelled
 
 _BATCH_ROWS = 100_000
@@ -53,22 +53,23 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _csv(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
+def _csv(db: Connection, query: str, path: Path) -> None:
     with path.open("wb") as file:
-        write_csv(rows.to_arrow_reader(_BATCH_ROWS), file)
+        write_csv(db.batches(query, _BATCH_ROWS), file)
 
 
-def _copy(format: str) -> Callable[[duckdb.DuckDBPyRelation, Path], None]:
-    def write(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
-        rows.query("exported", f"copy exported to {sql.literal(path.resolve())} (format {format})")
+def _copy(format: str) -> Callable[[Connection, str, Path], None]:
+    def write(db: Connection, query: str, path: Path) -> None:
+        db.execute(f"copy ({query}) to {sql.literal(path.resolve())} (format {format})")
 
     return write
 
 
-def _xlsx(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
+def _xlsx(db: Connection, query: str, path: Path) -> None:
     import xlsxwriter
 
-    count, width = rows.shape
+    names = list(db.types(query))
+    [(count,)], width = db.rows(f"select count(*) from ({query})"), len(names)
     if count > _SHEET_ROWS or width > _SHEET_COLUMNS:
         raise JobError(
             f"The table has {count:,} rows and {width:,} columns, and a sheet holds {_SHEET_ROWS:,} and "
@@ -84,7 +85,7 @@ def _xlsx(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
         def write_text(row: int, place: int, text: str, style: Any = None) -> None:
             if len(text) > _CELL_LETTERS:
                 raise JobError(
-                    f"Column {quoted(rows.columns[place])} has a value of more than {_CELL_LETTERS:,} characters, "
+                    f"Column {quoted(names[place])} has a value of more than {_CELL_LETTERS:,} characters, "
                     "which a sheet's cell can't hold. Leave the column out, or export CSV or Parquet."
                 )
             if text.startswith("<r>") and text.endswith("</r>"):
@@ -93,9 +94,9 @@ def _xlsx(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
             else:
                 sheet.write_string(row, place, text, style)
 
-        for place, name in enumerate(rows.columns):
+        for place, name in enumerate(names):
             write_text(0, place, name, bold)
-        batches = (zip(*(c.to_pylist() for c in batch.columns), strict=True) for batch in rows.to_arrow_reader(10_000))
+        batches = (zip(*(c.to_pylist() for c in batch.columns), strict=True) for batch in db.batches(query, 10_000))
         for row, values in enumerate((values for batch in batches for values in batch), 1):
             for place, value in enumerate(values):
                 if isinstance(value, bool):

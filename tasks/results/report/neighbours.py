@@ -18,7 +18,7 @@ def neighbours_page(reader: NeighboursResult) -> Page:
     attributes = list(job.attributes)
     rows, sampled = sample(db, reader.sources, job.k, len(attributes))
     query = sql.render("report/pairs", names=reader.targets.query, ids=rows, ranks=MAX_RANK, attributes=attributes)
-    pairs = db.execute(query).fetchall()
+    pairs = db.rows(query)
 
     shares = np.array([[part[3] for part in parts] for *_, parts in pairs]).reshape(len(pairs), len(attributes))
     drive = 100 * shares.sum(axis=0) / (shares.sum() or 1)
@@ -65,7 +65,7 @@ def _blanks(reader: NeighboursResult) -> Chart:
     attributes = attributes_of(reader.job)[: len(reader.job.attributes)]
     features = {"source": [a.s for a in attributes], "target": [a.t for a in attributes]}
     percentages = {
-        side: reader.db.execute(sql.render("report/blanks", table=side, columns=columns)).fetchall()[0]
+        side: reader.db.rows(sql.render("report/blanks", table=side, columns=columns))[0]
         for side, columns in features.items()
     }
     most = np.maximum(*percentages.values())

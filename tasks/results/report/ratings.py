@@ -24,7 +24,7 @@ def ratings_page(reader: RatingsResult) -> Page:
     else:
         rows, sampled = sample(db, reader.sources, job.k, columns=5)
         query = sql.render("report/overlaps", names=reader.targets.query, ids=rows, ranks=MAX_RANK)
-        for source_id, target_id, label, distance, overlap in db.execute(query).fetchall():
+        for source_id, target_id, label, distance, overlap in db.rows(query):
             rows[source_id].listed.append(Entry(named(target_id, label), distance, [distance], [f"{overlap:,}"]))
         caption, measure = "Its neighbours, and how many ratings each shares with it.", "distance"
         parts, columns = ["distance"], ["overlap"]
@@ -47,7 +47,7 @@ def _recommendations(reader: RatingsResult, rows: dict[str, Row]) -> list[str]:
 
 
 def _activity(reader: RatingsResult, names: Names) -> Chart:
-    bands = reader.db.execute(sql.render("report/activity", table=f"{names.noun}s")).fetchall()
+    bands = reader.db.rows(sql.render("report/activity", table=f"{names.noun}s"))
     labels = [f"{low:,}" if low == high else f"{low:,} to {high:,}" for low, high, _ in bands]
     note = f"How many {names.noun}s have how many ratings. The fewer ratings, the less sure the neighbours."
     nouns = f"{names.noun}s"

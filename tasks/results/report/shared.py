@@ -7,14 +7,14 @@ from nearkin.tasks.results.report.page import MAX_CELLS, MAX_RANK, MAX_ROWS, Cha
 
 
 def count(db: Connection, table: str) -> int:
-    [(rows,)] = db.execute(f"select count(*) from {table}").fetchall()
+    [(rows,)] = db.rows(f"select count(*) from {table}")
     return rows
 
 
 def sample(db: Connection, names: Names, k: int, columns: int) -> tuple[dict[str, Row], str]:
     """Empty rows by id, few enough for a quick page, and the words that say so."""
     size = max(1, min(MAX_ROWS, MAX_CELLS // (min(k, MAX_RANK) * columns)))
-    drawn = db.execute(sql.render("report/sample", names=names.query, size=size)).fetchall()
+    drawn = db.rows(sql.render("report/sample", names=names.query, size=size))
     notes = []
     if (total := count(db, f"({names.query})")) > size:
         notes.append(f"To stay quick, this report holds a sample of {size:,} of the {total:,} {names.noun}s.")
@@ -25,7 +25,7 @@ def sample(db: Connection, names: Names, k: int, columns: int) -> tuple[dict[str
 
 
 def spread(db: Connection) -> Chart:
-    bands = db.execute(sql.render("report/spread", bands=25)).fetchall()
+    bands = db.rows(sql.render("report/spread", bands=25))
     middles, *counts = ([band[column] for band in bands] for column in range(3))
     shares = [[100 * pairs / sum(each) for pairs in each] for each in counts]
     note = "How far away the nearest neighbour is, and how far all the listed ones are."
@@ -37,7 +37,7 @@ def spread(db: Connection) -> Chart:
 
 def listings(db: Connection, names: Names, table: str, column: str) -> Chart:
     query = sql.render("report/listings", names=names.query, table=table, column=column)
-    [(total, unlisted, examples, most)] = db.execute(query).fetchall()
+    [(total, unlisted, examples, most)] = db.rows(query)
     note = f"The {names.noun}s in the most lists. In none: {unlisted:,} of {total:,}"
     if examples:
         note += (", such as " if unlisted > len(examples) else ", namely ") + "; ".join(named(*e) for e in examples)
