@@ -4,7 +4,7 @@ import io
 import os
 import re
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -41,27 +41,35 @@ class Input(Settings):
     """A table that a job reads."""
 
     path: str | None = None
-    """A file, a glob or an fsspec URL, relative to the job file."""
+    """A file, a folder of Parquet files, a glob or a URL, relative to the job file."""
     data: SkipJsonSchema[Any] = Field(None, exclude=True, repr=False)
     """From Python, in place of `path`: an Arrow, pandas, Polars or DuckDB table."""
     sheet: str | None = None
     """The sheet of an XLSX file."""
     table: str | None = None
-    """The table of a DuckDB file."""
+    """The table or view of a DuckDB, SQLite or PostgreSQL database."""
+    query: str | None = None
+    """In place of `table`: a query in the database's own SQL, which may only read."""
+    sql: str | None = None
+    """One DuckDB query over the table, which it knows as `input`. It runs before `where` and validation."""
     where: str | None = None
     """An SQL condition: only rows that meet it are used."""
     missing_value: Values = []
     """Values that mean blank, besides an empty cell."""
+    header: Annotated[list[Value], Field(min_length=1)] | None = None
+    """The column names, for a file that has none."""
     header_row: int | None = Field(None, ge=1, le=1000)
     """The number of the row with the column names. Default: the row that looks like it."""
-    delimiter: str | None = Field(None, pattern=r"^[\t !#-~]$")
-    """The character between the cells of a text file, or `tab`. Default: comma, semicolon, tab or bar, as fits."""
+    delimiter: str | None = None
+    """What stands between the cells of a text file, or `tab`. Default: comma, semicolon, tab, bar or `::`, as fits."""
+    quoting: Literal["doubled", "backslash", "none"] | None = None
+    """How a text file writes a quotation mark in a cell: `""`, `\\"`, or as it is, with no cell in quotes."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where every value reads both ways, as 1.234 does."""
     date_order: Literal["dmy", "mdy"] | None = None
     """Whether 03/04/2026 has the day or the month first. Needed only where every date reads both ways."""
     encoding: str | None = None
-    """The encoding of a text file, such as `cp1251`. Default: UTF-8, UTF-16 or Windows' Western one, as fits."""
+    """The encoding of a text file, such as `cp1251`. Default: detected."""
 
     @model_validator(mode="before")
     @classmethod
@@ -84,6 +92,20 @@ class Input(Settings):
     @classmethod
     def _tab(cls, delimiter: object) -> object:
         return "\t" if delimiter in ("tab", "\\t") else delimiter
+
+    @field_validator("delimiter")
+    @classmethod
+    def _can_part_cells(cls, delimiter: str | None) -> str | None:
+        if delimiter is not None and not re.fullmatch(r'[^"\r\n\0]|[^\w"\r\n\0]{2,8}', delimiter):
+            raise ValueError('this cannot be a delimiter. Write `tab`, or signs in quotes, such as ";" or "::"')
+        return delimiter
+
+    @model_validator(mode="after")
+    def _one_of_each_pair(self) -> Self:
+        for pair in (("header", "header_row"), ("table", "query")):
+            if all(getattr(self, key) is not None for key in pair):
+                raise ValueError(f"{' and '.join(pair)} exclude each other. Keep one")
+        return self
 
     @field_validator("encoding")
     @classmethod

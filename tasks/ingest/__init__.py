@@ -23,10 +23,10 @@ from nearkin.tasks.ingest.parsing.totals import find_total_columns
 from nearkin.tasks.ingest.parsing.values import read_values
 from nearkin.tasks.ingest.readers.sources import open_sheets
 from nearkin.tasks.ingest.readers.typed import as_arrow
-from nearkin.tasks.ingest.sheet import Sheet, folded
+from nearkin.tasks.ingest.sheet import NoHeader, Sheet, folded
 from nearkin.tasks.ingest.table import Table
 
-__all__ = ["ROW", "Table", "as_arrow", "ingest", "ingest_wide", "read_values"]
+__all__ = ["ROW", "NoHeader", "Table", "as_arrow", "ingest", "ingest_wide", "read_values"]
 _GLANCE = 20
 
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input, is_url, without_secrets
 from nearkin.schemas.wording import nearest
-from nearkin.tasks.common.paths import matching
+from nearkin.tasks.common.paths import first_bytes, holds_database, matching
 
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
@@ -29,6 +29,12 @@ class File:
     @property
     def remote(self) -> bool:
         return is_url(self.location)
+
+    @property
+    def is_database(self) -> bool:
+        """True for a DuckDB or SQLite file. Ask before `open`, which would drop this process's locks on one."""
+        with _reaching(self.location):
+            return holds_database(self.start(16) if self.remote else first_bytes(Path(self.location)))
 
     @contextmanager
     def open(self, *, raw: bool = False) -> Iterator[IO[bytes]]:

@@ -48,6 +48,14 @@ class Sheet:
     """The text columns that hold some true numbers, which the reader has spelled with a point."""
 
 
+class NoHeader(JobError):
+    """A file whose first row is data. `header:` gives it names."""
+
+    def __init__(self, fault: str, width: int = 0) -> None:
+        super().__init__(fault)
+        self.width = width
+
+
 def cell_too_large(where: str) -> JobError:
     return JobError(
         f"{where} has a cell of more than {MAX_CELL_BYTES:,} bytes, which is the limit. "
@@ -85,8 +93,9 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str], given: i
     numbers = [cell for cell in cells if re.fullmatch(r"-?[.,]?\d[\d.,]*", cell)]
     is_row = numbers == cells or (numbers[:1] == cells[:1] and not all(map(str.isdigit, numbers)))
     if is_row and not (counts or matches(cells, wanted)):
-        raise JobError(
+        raise NoHeader(
             f"{label}: row {index + 1} should be the header, but holds numbers. Add a row of column names or, "
-            f"if these are the names, `header_row: {index + 1}` beside the table's path in the job."
+            f"if these are the names, `header_row: {index + 1}` beside the table's path in the job.",
+            len(cells),
         )
     return index

@@ -57,6 +57,8 @@ class Table:
     rows: int = 0
     point: bool = True
     """Whether its files themselves speak for the decimal point."""
+    guessed: dict[str, str] = field(default_factory=dict)
+    """The reading keys that were guessed and that a job should state, such as `encoding`."""
     names: dict[str, str] = field(default_factory=dict)
     """The stored name of each column that the job named."""
     styles: dict[tuple[str, Kind], Style] = field(default_factory=dict)
