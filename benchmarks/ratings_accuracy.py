@@ -93,11 +93,11 @@ def beside_peers(name: str, table: pd.DataFrame) -> str:
     closest, best = min(errors, key=errors.__getitem__), max(gains, key=gains.__getitem__)
     cells = [
         f"{name} ({len(table):,} ratings, {len(table) / table.user_id.nunique() / table.item_id.nunique():.2%} full)",
-        f"{found.figure('all', 'nearkin', 'RMSE'):.3f}",
+        f"{found.figure('nearkin', 'RMSE', part='all'):.3f}",
         f"{errors[closest]:.3f} ({closest})",
-        f"{found.figure('all', 'nearkin', 'nDCG'):.3f}",
+        f"{found.figure('nearkin', 'nDCG', part='all'):.3f}",
         f"{gains[best]:.3f} ({best})",
-        f"{found.figure('all', 'popularity', 'nDCG'):.3f}",
+        f"{found.figure('popularity', 'nDCG', part='all'):.3f}",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -110,12 +110,13 @@ def cold_start(seed: int) -> str:
     blended = plain | {"items": {"data": pa.table(films), "id": "movie_id", "attributes": attributes}}
     split = Split(seed=seed, cold_items=0.1).held_out
     found, alone = (evaluate_job(parse_job(keys), split, apart=True) for keys in (blended, plain))
+    ours, chance = (found.figure(method, "nDCG", part="cold items") for method in ("nearkin", "random"))
     cells = [
         str(seed),
-        f"{found.figure('cold items', 'nearkin', 'nDCG') / found.figure('cold items', 'random', 'nDCG'):.1f}×",
-        " / ".join(f"{found.figure('cold items', method, 'RMSE'):.3f}" for method in ("nearkin", "bias")),
+        f"{ours / chance:.1f}×",
+        " / ".join(f"{found.figure(method, 'RMSE', part='cold items'):.3f}" for method in ("nearkin", "bias")),
         *(
-            " / ".join(f"{job.figure('warm', 'nearkin', figure):.4f}" for job in (found, alone))
+            " / ".join(f"{job.figure('nearkin', figure, part='warm'):.4f}" for job in (found, alone))
             for figure in ("nDCG", "RMSE")
         ),
     ]

@@ -3,13 +3,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter, validators
+from rich.text import Text
 
 from nearkin.cli.evidence import Known, print_evaluation
-from nearkin.cli.output import decimal, grid, print_json, say, text
+from nearkin.cli.output import grid, print_json, say, text
 from nearkin.tasks.common.options import Engine, Options
 
 if TYPE_CHECKING:
-    from nearkin.tasks.ratings.evaluation import Evaluation
+    from nearkin.tasks.evaluate.evaluation import Evaluation
 
 
 def evaluate(
@@ -72,17 +73,20 @@ def evaluate(
     found = evaluate_job(
         loaded, held_out, k, Options(engine), apart=bool(cold_items or cold_users), by_time=split == "time"
     )
-    return print_json(asdict(found)) if format == "json" else _print_ratings(found)
+    return print_json(found.as_json("scores")) if format == "json" else _print(found)
 
 
-def _print_ratings(found: "Evaluation") -> None:
-    say(text(f"Trained on {found.training:,} ratings and tested on {found.held_out:,}."))
-    for scores in found.scores:
-        title = "Predictions" if scores.measures == "predictions" else f"Top {found.k}"
-        title += "" if scores.part == "all" else f", {scores.part}"
-        heads = list(scores.methods["nearkin"])
+def _print(found: "Evaluation") -> None:
+    say(*map(text, found.notes))
+    for section in found.sections:
+        measures = dict.fromkeys(measure for figures in section.methods.values() for measure in figures)
         rows = [
-            {"method": text(method)} | {head: decimal(figures.get(head), 4) for head in heads}
-            for method, figures in scores.methods.items()
+            {"method": text(method)} | {measure: _figure(figures.get(measure)) for measure in measures}
+            for method, figures in section.methods.items()
         ]
-        say("", text(title, "bold"), *(text(note) for note in scores.notes), grid(rows))
+        say("", text(section.heading, "bold"), *map(text, section.notes), grid(rows))
+
+
+def _figure(value: float | None) -> Text:
+    """Four significant digits, and no exponent for a large number."""
+    return text("" if value is None else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}")

@@ -1,7 +1,6 @@
 """Scores a ratings job on held-out ratings, beside simple baselines. The job sees the training part alone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.sparse import Csr, column_counts, filter_entries, lengths, pattern, row_codes, with_data
 from nearkin.tasks.evaluate import metrics
+from nearkin.tasks.evaluate.evaluation import Evaluation, Section
 from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.model import Model
 from nearkin.tasks.ratings.models.baseline import fit_biases
@@ -19,32 +19,6 @@ from nearkin.tasks.ratings.models.evidence import Evidence
 from nearkin.tasks.ratings.search.searcher import Searcher
 from nearkin.tasks.ratings.top_lists import top_lists
 from nearkin.tasks.ratings.work import RatingsWork
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One table of figures."""
-
-    measures: str
-    """`predictions` or `top lists`."""
-    part: str
-    """`all`, `warm`, `cold items` or `cold users`."""
-    notes: list[str]
-    """The denominators and the counts, in words."""
-    counts: dict[str, int]
-    methods: dict[str, dict[str, float]]
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    training: int
-    held_out: int
-    k: int
-    scores: list[Scores]
-
-    def figure(self, part: str, method: str, name: str) -> float:
-        [found] = [s.methods[method][name] for s in self.scores if s.part == part and name in s.methods.get(method, {})]
-        return found
 
 
 def evaluate_job(
@@ -80,10 +54,16 @@ def evaluate_job(
     model = Model(job.model_copy(update={"recommend": k}), training, alike, Searcher(options))
     links = model.links()
     scores = [*_predictions(model, links, held, apart)] if model.predicts else []
-    return Evaluation(training.nnz, held.nnz, k, [*scores, *_lists(model, links, held, k, apart, allowed)])
+    counts = {"training": training.nnz, "held_out": held.nnz}
+    notes = [f"Trained on {training.nnz:,} ratings and tested on {held.nnz:,}."]
+    return Evaluation(k, counts, notes, [*scores, *_lists(model, links, held, k, apart, allowed)])
 
 
-def _predictions(model: Model, links: Csr, held: Csr, apart: bool) -> Iterator[Scores]:
+def _heading(title: str, part: str) -> str:
+    return title if part == "all" else f"{title}, {part}"
+
+
+def _predictions(model: Model, links: Csr, held: Csr, apart: bool) -> Iterator[Section]:
     training, users, items = model.ratings, row_codes(held), held.indices
     found = model.predictor(links)(users, items)
     biases = fit_biases(training, model.choices.user_shrinkage, model.choices.item_shrinkage)
@@ -107,10 +87,11 @@ def _predictions(model: Model, links: Csr, held: Csr, apart: bool) -> Iterator[S
                 name: {"RMSE": metrics.rmse(values[wanted], actual), "MAE": metrics.mae(values[wanted], actual)}
                 for name, values in methods.items()
             }
-            yield Scores("predictions", part, notes, {"ratings": count, "fell_back": fell_back}, errors)
+            about = {"measures": "predictions", "part": part, "counts": {"ratings": count, "fell_back": fell_back}}
+            yield Section(_heading("Predictions", part), errors, about, notes)
 
 
-def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: np.ndarray) -> Iterator[Scores]:
+def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: np.ndarray) -> Iterator[Section]:
     training, evidence = model.ratings, model.evidence(links)
     warm_user, warm_item = lengths(training) > 0, column_counts(training) > 0
     every_item = np.ones(training.shape[1], bool)
@@ -153,4 +134,5 @@ def _lists(model: Model, links: Csr, held: Csr, k: int, apart: bool, listable: n
             f"Over {len(users):,} users {words}. Every held-out item is relevant.",
             f"Coverage is of {counts['items']:,} items, and {counts['fell_back']:,} places fell back to popular ones.",
         ]
-        yield Scores("top lists", part, notes, counts, figures)
+        about = {"measures": "top lists", "part": part, "counts": counts}
+        yield Section(_heading(f"Top {k}", part), figures, about, notes)

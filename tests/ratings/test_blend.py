@@ -79,9 +79,9 @@ def test_both_engines_blend_alike(tmp_path):
 def test_evaluate_reports_cold_and_warm_apart():
     found = evaluate_job(job_of(watched(), items=ITEMS, users=USERS), Split(cold_items=0.2, cold_users=0.2).held_out, 2)
     for part in ("cold items", "cold users"):
-        assert found.figure(part, "nearkin", "nDCG") > 2 * found.figure(part, "random", "nDCG")
-    assert found.figure("warm", "nearkin", "nDCG") > found.figure("warm", "popularity", "nDCG")
-    assert found.figure("cold items", "nearkin", "RMSE") < found.figure("cold items", "bias", "RMSE")
+        assert found.figure("nearkin", "nDCG", part=part) > 2 * found.figure("random", "nDCG", part=part)
+    assert found.figure("nearkin", "nDCG", part="warm") > found.figure("popularity", "nDCG", part="warm")
+    assert found.figure("nearkin", "RMSE", part="cold items") < found.figure("bias", "RMSE", part="cold items")
 
 
 def test_faulty_items_are_refused_or_set_aside(tmp_path):

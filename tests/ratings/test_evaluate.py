@@ -33,12 +33,15 @@ def test_the_figures_are_those_of_a_run_that_never_saw_the_test_part(ratings, tm
 
     predictions = result.predict(job_of(held).ratings.data)
     errors = np.array(predictions["prediction"]) - list(held.values())
-    assert found.figure("all", "nearkin", "RMSE") == pytest.approx(math.sqrt(np.mean(errors**2)))
-    assert found.figure("all", "nearkin", "MAE") == pytest.approx(np.mean(abs(errors)))
-    assert found.figure("all", "mean", "MAE") == pytest.approx(
+    assert found.figure("nearkin", "RMSE", part="all") == pytest.approx(math.sqrt(np.mean(errors**2)))
+    assert found.figure("nearkin", "MAE", part="all") == pytest.approx(np.mean(abs(errors)))
+    assert found.figure("mean", "MAE", part="all") == pytest.approx(
         np.mean(abs(np.mean(list(training.values())) - list(held.values())))
     )
-    assert found.scores[0].counts == {"ratings": len(held), "fell_back": predictions["support"].to_pylist().count(0)}
+    assert found.sections[0].about["counts"] == {
+        "ratings": len(held),
+        "fell_back": predictions["support"].to_pylist().count(0),
+    }
 
     lists = dict(rows(result, "select user_id, list(item_id order by rank) from recommendations group by 1"))
     raters = {item: {u for u, i in training if i == item} for _, item in ratings}
@@ -53,14 +56,14 @@ def test_the_figures_are_those_of_a_run_that_never_saw_the_test_part(ratings, tm
         figures.append([sum(hits) / 4, sum(hits) / relevant, gain / ideal, novelty, np.mean(apart)])
         shown |= set(lists[user])
     names = ["precision", "recall", "nDCG", "novelty", "diversity"]
-    assert [found.figure("all", "nearkin", name) for name in names] == pytest.approx(np.mean(figures, axis=0))
-    assert found.figure("all", "nearkin", "coverage") == len(shown) / len(raters)
+    assert [found.figure("nearkin", name, part="all") for name in names] == pytest.approx(np.mean(figures, axis=0))
+    assert found.figure("nearkin", "coverage", part="all") == len(shown) / len(raters)
 
 
 def test_the_seeded_split_ignores_the_order_of_the_rows():
     ratings = drawn(7, 20, 20, 0.4, [1, 2, 5])
     first = evaluate_job(job_of(ratings), Split(seed=1).held_out)
-    assert first.held_out == round(0.2 * len(ratings))
+    assert first.counts["held_out"] == round(0.2 * len(ratings))
     assert evaluate_job(job_of(dict(sorted(ratings.items()))), Split(seed=1).held_out) == first
     assert evaluate_job(job_of(ratings), Split(seed=2).held_out) != first
 
@@ -83,9 +86,9 @@ def test_the_command_splits_by_time(tmp_path, capsys):
 def test_default_accuracy_on_movietweetings(real_data):
     table = {"path": "movietweetings_100k_ratings.csv", "item": "movie_id", "rating": "rating"}
     found = evaluate_job(parse_job({"ratings": table}, real_data), split)
-    assert found.figure("all", "nearkin", "RMSE") <= 1.53
-    assert found.figure("all", "nearkin", "nDCG") >= 0.125
-    assert found.figure("all", "popularity", "nDCG") == pytest.approx(0.110, abs=0.001)
+    assert found.figure("nearkin", "RMSE", part="all") <= 1.53
+    assert found.figure("nearkin", "nDCG", part="all") >= 0.125
+    assert found.figure("popularity", "nDCG", part="all") == pytest.approx(0.110, abs=0.001)
 
 
 def timed(events, **keys):
@@ -99,7 +102,7 @@ def test_a_split_by_time_trains_on_what_was_known_then(monkeypatch, repeats, kno
     trained, model = [], evaluation.Model
     monkeypatch.setattr(evaluation, "Model", lambda *given: (trained.append(given[1]), model(*given))[1])
     job = timed(events, repeats=repeats, rating=repeats and "rating")
-    assert evaluate_job(job, Split("time", 0.34).held_out, by_time=True).held_out == 1
+    assert evaluate_job(job, Split("time", 0.34).held_out, by_time=True).counts["held_out"] == 1
     assert trained[0].toarray().tolist() == [[known, 0], [0, 1]]
 
 

@@ -128,7 +128,7 @@ def test_strangers_get_baselines(shop):
     assert unknown == (3, 0, "baseline")
     assert loved == (newcomer["prediction"][1].as_py(), 0, "baseline")
     assert loved[0] > 3 < generous[0]
-    with pytest.raises(JobError, match='no item "q"'):
+    with pytest.raises(JobError, match='no item with the id "q"'):
         shop.neighbours("q")
 
 

@@ -8,8 +8,7 @@ import pyarrow as pa
 from nearkin.schemas.job import parse_job
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
-from nearkin.tasks.publish.result_file import open_result
-from nearkin.tasks.results.stored_ratings import StoredRatings
+from nearkin.tasks.results import opened
 
 ENGINES = ["sql", "index"]
 
@@ -53,8 +52,7 @@ def listed(job, engine="sql", **options):
 def stored(job, folder, engine="sql", **options):
     out = folder / f"result{len(list(folder.iterdir()))}.duckdb"
     run_job(job, out, Options(engine, **options))
-    db, job = open_result(out)
-    return StoredRatings(job, db)
+    return opened(out)
 
 
 def rows(result, query):

@@ -1,7 +1,5 @@
 """Reads a long or wide table of ratings into a Matrix."""
 
-from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +34,6 @@ RATING = _between(-MAX_RATING, f"not between {-MAX_RATING:.0e} and {MAX_RATING:.
 COUNT = _between(0, f"not counts from 0 to {MAX_RATING:.0e}")
 
 
-def _is_sound(need: ColumnSpec, values: pa.Array) -> bool:
-    return not (need.filled and values.null_count) and not any(
-        check.passes(values).false_count for check in need.checks
-    )
-
-
 class Entries(NamedTuple):
     """Ratings in the file's order, repeats and all."""
 
@@ -53,7 +45,7 @@ class Entries(NamedTuple):
 class Reader:
     def __init__(self, job: RatingsJob, db: Connection, threads: int) -> None:
         self.job, self.spec, self.threads = job, job.ratings, threads
-        self.columns: list[pa.Array] = []
+        self.time: list[ColumnSpec] = []
         spec = job.ratings
         if spec.layout == "wide":
             self.table, self.needs = ingest_wide(db, "ratings", spec, spec.user)
@@ -70,18 +62,7 @@ class Reader:
         self.table = ingest(db, "ratings", spec, self.needs + self.time)
 
     def validate(self) -> None:
-        needs = self.needs
-        if self.spec.layout == "long":
-            # The columns are read anyway. Where a glance shows them sound, validation is spared a pass of its own.
-            with suppress(JobError):
-                self.columns = self.table.read(needs)
-            if self.columns and not self.table.findings and all(map(_is_sound, needs, self.columns)):
-                needs = [replace(need, filled=False, checks=()) for need in needs]
-            needs = needs + self.time
-        rows = self.table.rows
-        validate(self.table, needs, self.job, may_be_empty=self.job.blends)
-        if self.table.rows < rows:
-            self.columns = []
+        validate(self.table, self.needs + self.time, self.job, may_be_empty=self.job.blends)
 
     def matrix(self, more_users: pa.Array | None, more_items: pa.Array | None) -> Matrix:
         """The validated table. The other ids are those of users and items that may have no ratings."""
@@ -127,7 +108,7 @@ class Reader:
         )
 
     def _long(self, more_users: pa.Array | None, more_items: pa.Array | None) -> Matrix:
-        (user_ids, item_ids, *given), self.columns = self.columns or self.table.read(self.needs), []
+        user_ids, item_ids, *given = self.table.read(self.needs)
         sides = [(user_ids, more_users), (item_ids, more_items)]
         (user_codes, users), (item_codes, items) = in_parallel(lambda side: encode(*side), sides, self.threads)
         places = np.arange(len(user_codes))
