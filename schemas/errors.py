@@ -1,6 +1,17 @@
 """The errors that users can mend. This module imports nothing."""
 
 
+class Fault(str):
+    """A fault's message, which may quote the user's data, and an `outline` of counts, column names and row numbers."""
+
+    outline: str
+
+    def __new__(cls, message: str, outline: str = "") -> "Fault":
+        fault = super().__new__(cls, message)
+        fault.outline = outline
+        return fault
+
+
 class JobError(Exception):
     """Faults in a job or its data. Each says where, what and how to mend it."""
 

@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder
-from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -76,17 +74,8 @@ def main(words: Sequence[str] | None = None) -> int:
     return 0
 
 
-class _WithoutDataFrames(PathFinder):
-    """DuckDB, Arrow and Pandera load pandas and Polars if they can. That takes a second, and no command uses them."""
-
-    @classmethod
-    def find_spec(cls, name: str, *where: Any, **more: Any) -> ModuleSpec | None:  # type: ignore[override]
-        return None if name in ("pandas", "polars") else super().find_spec(name, *where, **more)
-
-
 def program() -> int:
     """`main` as a whole process, much of which is imports."""
-    sys.meta_path[sys.meta_path.index(PathFinder)] = _WithoutDataFrames
     # Imports make many objects and no garbage, and at the end there is no need to collect any.
     gc.set_threshold(200_000)
     try:

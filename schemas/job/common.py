@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from nearkin.schemas.job.base import Settings
+from nearkin.schemas.job.checks import Checks
 from nearkin.schemas.job.inputs import Input
 
 MAX_K = 10_000
@@ -19,6 +20,10 @@ class CommonJob(Settings):
     """`quarantine` sets faulty rows aside in the `rejected` table instead of stopping."""
     max_bad_share: float = Field(0.05, ge=0, le=1)
     """The largest share of a table's rows that `quarantine` may set aside."""
+    checks: Checks = Checks()
+    """What a new result must pass before it replaces the last one."""
+    send_samples: bool = False
+    """Lets rows, ids and values into the artifacts and logs of a Prefect server that nearkin did not start."""
 
     def inputs(self) -> dict[str, Input]:
         """Every table that the job reads, by its key in the job, such as `source` or `attributes.aisle.tree`."""

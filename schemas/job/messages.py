@@ -20,7 +20,7 @@ _SHOULD = {
     "bool_parsing": "true or false",
     "bool_type": "true or false",
     "string_type": "text",
-    "string_pattern_mismatch": "one character",
+    "string_pattern_mismatch": "a column's name",
     "list_type": "a list, such as [a, b]",
     "tuple_type": "a list, such as [a, b]",
     "dict_type": "keys and values, such as {a: b}",

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from nearkin.schemas.job.attributes import AnyAttribute, Hierarchy, Missing
 from nearkin.schemas.job.common import MAX_K, CommonJob
 from nearkin.schemas.job.inputs import Input, Rows, Values
+from nearkin.schemas.job.picks import Picking
 
 MAX_ATTRIBUTES = 500
 # The smallest distance that is told from 0 is 1e-9, and a higher power of that underflows.
@@ -22,7 +23,7 @@ class Exclude(Input):
     """The column with the target's id."""
 
 
-class NeighboursJob(CommonJob):
+class NeighboursJob(Picking, CommonJob):
     source: Rows
     """The rows to find neighbours for."""
     target: Rows | None = None
@@ -41,16 +42,14 @@ class NeighboursJob(CommonJob):
     """Lists no pair that is further apart."""
     within: Values = []
     """Lists only pairs that are equal in these columns."""
+    differ: Values = []
+    """Lists no pair that is equal in any of these columns."""
     exclude: Exclude | None = None
     """A table of pairs never to list."""
     exclude_self: bool | None = None
     """Drops pairs with equal ids. Default: where both sides name the same table and id."""
-    diversity: float | None = Field(None, ge=0, le=1)
-    """Fills `picks` with targets that are unlike each other: 0 goes by nearness alone, and 1 by difference alone."""
-    boost: dict[str, Annotated[float, Field(ge=-1000, le=1000)]] = {}
-    """Fills `picks`, favouring high values in these target columns: the most that each takes off a distance."""
-    pool: int | None = Field(None, ge=1, le=MAX_K)
-    """How many of the nearest targets `diversity` and `boost` choose from. Default: 5 × k."""
+    capacity: Annotated[int, Field(ge=1, le=10**9)] | Annotated[str, Field(pattern=r"[^-+\d.]")] | None = None
+    """No target is picked for more lists than this: a number, or a target column of numbers."""
 
     @model_validator(mode="after")
     def _something_counts(self) -> Self:
@@ -59,21 +58,20 @@ class NeighboursJob(CommonJob):
         return self
 
     @model_validator(mode="after")
-    def _pool_is_of_use(self) -> Self:
-        if self.pool and not self.has_picks:
-            raise ValueError("pool is what diversity and boost choose from. Add one of them, or remove pool")
-        if self.pool and self.pool < self.k:
-            raise ValueError(f"a pool of {self.pool} cannot fill a list of k = {self.k}. Raise pool, or lower k")
+    def _picks_agree(self) -> Self:
+        self.check_pool("k", self.k)
+        if self.capacity and self.diversity is not None:
+            raise ValueError("capacity takes all pairs in one order, which diversity would change. Remove one of them")
         return self
 
     @property
     def has_picks(self) -> bool:
-        return self.diversity is not None or bool(self.boost)
+        return super().has_picks or bool(self.capacity)
 
     @property
     def pool_size(self) -> int:
         """How many targets are ranked for each source."""
-        return self.pool or (min(5 * self.k, MAX_K) if self.has_picks else self.k)
+        return self.pool_for(self.k)
 
     @property
     def power(self) -> float:

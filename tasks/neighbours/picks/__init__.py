@@ -1,1 +1,1 @@
-"""The table `picks`: lists that `diversity` and `boost` choose from a pool of the nearest targets."""
+"""The table `picks`: lists that `diversity`, `boost`, `at_most` and `capacity` choose from a pool."""

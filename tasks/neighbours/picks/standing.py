@@ -31,7 +31,7 @@ def standing(ranker: NeighboursRanker, source: pa.Table, target: int) -> Standin
     """`source` is a partition of one row, and `target` a row of the prepared target."""
     picker, job = ranker.picker, ranker.job
     assert picker
-    pool, boost = ranker.nearest(source, job.pool_size), float(picker.boost[target])
+    pool, boost = ranker.nearest(source, job.pool_size), float(picker.boost(np.array([target]))[0])
     own = [row for row in pool.to_pylist() if row["target_row"] == target]
     if not own:
         return Standing(None, None, boost)
@@ -41,7 +41,7 @@ def standing(ranker: NeighboursRanker, source: pa.Table, target: int) -> Standin
     earlier = np.array(rows[: (rank or len(rows)) - 1])
     spread = most_like = None
     if picker.diversity and len(earlier):
-        distances = picker.spread(earlier, np.full(len(earlier), target))
+        distances = picker.between(earlier, np.full(len(earlier), target))
         spread, most_like = float(distances.min()), ranker.target_ids[earlier[distances.argmin()]].as_py()
     score = scores(np.round(own[0]["distance"] - boost, 9), spread or 0, picker.diversity)
     return Standing(rank, own[0]["rank"], boost, spread, most_like, float(score), picks["score"][-1].as_py())
