@@ -7,8 +7,9 @@ from typing import Literal
 import pyarrow as pa
 
 # id and text: string. number: float64. date: timestamp[us]. boolean: bool. vector: list<float>.
-# list: a list column as stored, and any other as text. any: as stored.
-Kind = Literal["id", "text", "number", "date", "boolean", "vector", "list", "any"]
+# list: a list column as stored, and any other as text. any: as stored. point: [latitude, longitude].
+# endpoint: an interval's end, as float64, timestamp[us] or time64[us], whichever the column holds.
+Kind = Literal["id", "text", "number", "date", "boolean", "vector", "point", "endpoint", "list", "any"]
 
 
 @dataclass(frozen=True)
