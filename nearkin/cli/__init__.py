@@ -1,9 +1,11 @@
 """The command line. Each command is the function of its own name in the module of that name."""
 
 import gc
+import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -36,7 +38,7 @@ def _version() -> str:
 def _app() -> App:
     app = App(
         name="nearkin",
-        help="Finds each row's nearest neighbours, and says why.",
+        help="Finds each row's nearest neighbours, and says why. With --verbose, any command prints its SQL.",
         version=_version,
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
@@ -48,13 +50,30 @@ def _app() -> App:
     return app
 
 
+@contextmanager
+def _verbosity(words: list[str]) -> Iterator[list[str]]:
+    """Gives the words without `--verbose`, and logs all SQL to standard error if it was among them."""
+    log, handler = logging.getLogger("nearkin.sql"), logging.StreamHandler()
+    level = log.level
+    if "--verbose" in words[: words.index("--") if "--" in words else None]:
+        words.remove("--verbose")
+        log.addHandler(handler)
+        log.setLevel(logging.DEBUG)
+    try:
+        yield words
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
 def main(words: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 2 a fault in the command, the job or its data, 1 anything else.
 
     As in a shell, Ctrl-C gives 130 and a closed pipe 141.
     """
     try:
-        _app()(words)
+        with _verbosity(list(sys.argv[1:] if words is None else words)) as rest:
+            _app()(rest)
     except CycloptsError:
         return 2
     except JobError as error:

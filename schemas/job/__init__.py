@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from nearkin.schemas.errors import JobError
+from nearkin.schemas.job.delivery import Delivery
 from nearkin.schemas.job.inputs import Input, is_url
 from nearkin.schemas.job.messages import describe
 from nearkin.schemas.job.neighbours import NeighboursJob
@@ -62,9 +63,13 @@ def _absolute(path: str, folder: Path) -> str:
 def _anchored(node: Any, folder: Path) -> Any:
     if isinstance(node, dict):
         return {key: _anchored(value, folder) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_anchored(value, folder) for value in node]
     if not isinstance(node, BaseModel):
         return node
     update = {key: _anchored(value, folder) for key, value in node if key in node.model_fields_set - {"data"}}
     if isinstance(node, Input) and node.path is not None:
         update["path"] = _absolute(node.path, folder)
+    if isinstance(node, Delivery):
+        update["to"] = _absolute(node.to, folder)
     return node.model_copy(update=update)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from nearkin.schemas.job.base import Settings
 from nearkin.schemas.job.checks import Checks
+from nearkin.schemas.job.delivery import Delivery
 from nearkin.schemas.job.inputs import Input
 
 MAX_K = 10_000
@@ -22,6 +23,8 @@ class CommonJob(Settings):
     """The largest share of a table's rows that `quarantine` may set aside."""
     checks: Checks = Checks()
     """What a new result must pass before it replaces the last one."""
+    deliver: list[Delivery] = []
+    """Tables of the result to load into PostgreSQL or SQLite after each run."""
     send_samples: bool = False
     """Lets rows, ids and values into the artifacts and logs of a Prefect server that nearkin did not start."""
 

@@ -45,7 +45,9 @@ def describe(
         if deeper and all(found["type"].endswith("_type") for found, _ in errors):
             continue
         line = next((lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in lines), None)
-        faults.append((line or 0, f"{name}{f', line {line}' if line else ''}: {_words(place, errors)}"))
+        faults.append(
+            (line or 0, f"{name}{f', line {line}' if line else ''}: {without_secrets(_words(place, errors))}")
+        )
     texts = [text for _, text in sorted(faults, key=lambda fault: fault[0])]
     more = [f"{name} has {len(texts) - _MAX_FAULTS:,} more faults."] if len(texts) > _MAX_FAULTS else []
     return texts[:_MAX_FAULTS] + more
@@ -89,7 +91,7 @@ def _words(place: Place, errors: list[tuple[Any, list[type[BaseModel]]]]) -> str
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".") or "the job"
     context = found.get("ctx", {})
     if found["type"] in ("extra_forbidden", "invalid_key"):
-        known = [name for model in models for name in model.model_fields if name != "data"]
+        known = [f.alias or name for model in models for name, f in model.model_fields.items() if name != "data"]
         remedy = _suggest(str(place[-1]), known) or f"The keys here are {listed(known, 30, quote=False)}."
         return f"{key} is not a known key. {remedy}"
     if found["type"] == "missing":

@@ -4,11 +4,13 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import duckdb
+
 from nearkin.schemas.errors import JobError, RunError
-from nearkin.tasks.common.paths import is_database, matching
+from nearkin.tasks.common.paths import first_bytes, holds_database, matching
 
 
 def make_room(out: Path) -> None:
@@ -16,6 +18,15 @@ def make_room(out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(out.parent, os.W_OK):
         raise RunError(f"You may not write in {out.parent.resolve()}. Choose another folder with --out.")
+
+
+def copy_access(old: Path, new: Path) -> None:
+    """Gives a file the mode, group and owner of the one that it replaces, as far as this user may."""
+    was = old.stat()
+    with suppress(PermissionError):
+        os.chown(new, -1, was.st_gid)
+        os.chown(new, was.st_uid, -1)
+    shutil.copymode(old, new)
 
 
 @contextmanager
@@ -29,15 +40,17 @@ def drafted(out: Path, *, force: bool, keep: Iterable[str | Path] = ()) -> Itera
     if out.exists():
         if any(out.samefile(file) for kept in keep for file in matching(str(kept))):
             raise JobError(f"{out} is one of the files that are read. Choose another --out.")
-        with out.open("rb") as file:
-            if is_database(file.read(12)):
-                raise JobError(f"{out} is a database. Choose another --out.")
+        if holds_database(first_bytes(out)):
+            raise JobError(f"{out} is a database. Choose another --out.")
         if not force:
             raise JobError(f"{out} exists. Choose another --out, or replace it with --force.")
     make_room(out)
     with tempfile.TemporaryDirectory(prefix=".nearkin-", dir=out.parent) as folder:
         draft = Path(folder, "draft" + out.suffix)
-        yield draft
+        try:
+            yield draft
+        except (OSError, duckdb.IOException) as error:
+            raise RunError(f"{out} could not be written, and is as it was. {error}") from None
         if out.exists():
-            shutil.copymode(out, draft)
+            copy_access(out, draft)
         draft.replace(out)

@@ -1,9 +1,10 @@
 """DuckDB connections that download nothing and keep to a run's limits. All SQL runs through `Connection`."""
 
 import logging
-import os
+import shutil
 import tempfile
 import time
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,9 +35,11 @@ def _reported(query: str) -> Iterator[None]:
 class Connection:
     """A DuckDB connection for one thread. `cursor` gives another thread its own, to the same database."""
 
-    def __init__(self, duck: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, duck: duckdb.DuckDBPyConnection, scratch: str | None = None) -> None:
+        """`scratch` is a folder to remove once the connection is closed or forgotten."""
         self.duck = duck
         """DuckDB's own connection, for what is not a query, such as `create_function`."""
+        self._remove_scratch = scratch and weakref.finalize(duck, shutil.rmtree, scratch, ignore_errors=True)
 
     def execute(self, query: str, parameters: Parameters = None) -> Self:
         """Runs statements whose rows are not needed."""
@@ -76,6 +79,8 @@ class Connection:
 
     def close(self) -> None:
         self.duck.close()
+        if self._remove_scratch:
+            self._remove_scratch()
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +89,7 @@ class Connection:
         self.close()
 
 
-def connect(options: Options | None = None, path: Path | None = None, spill: Path | None = None) -> Connection:
+def connect(options: Options | None = None, spill: Path | None = None) -> Connection:
     """DuckDB makes the folder `spill` only if it runs out of memory, and removes it on closing."""
     options = options or Options()
     config: dict[str, str | bool | int | float | list[str]] = {
@@ -92,9 +97,10 @@ def connect(options: Options | None = None, path: Path | None = None, spill: Pat
         "threads": options.threads,
         "memory_limit": f"{options.memory // 2}B",
     }
-    if not path:
-        config["temp_directory"] = str(spill or Path(tempfile.gettempdir(), f"nearkin-{os.urandom(8).hex()}"))
-    return Connection(duckdb.connect(path or ":memory:", config=config)).execute("set enable_progress_bar = false")
+    # DuckDB's spill files are readable by all, so they go inside a folder that only this user can enter.
+    private = None if spill else tempfile.mkdtemp(prefix="nearkin-")
+    config["temp_directory"] = str(spill or f"{private}/spill")
+    return Connection(duckdb.connect(config=config), private).execute("set enable_progress_bar = false")
 
 
 def fetch(db: Connection, query: str, tables: Mapping[str, pa.Table]) -> pa.Table:

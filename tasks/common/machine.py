@@ -1,41 +1,36 @@
-"""The cores and memory that this process may use. A container's limits count, not its host's."""
+"""The cores and memory that this process may use. DuckDB's own defaults say so, as it reads a container's limits."""
 
-import math
 import os
-from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
-_MEMBERSHIP = Path("/proc/self/cgroup")
-_GROUPS = Path("/sys/fs/cgroup")
-
-
-def _limits(controller: str, *files: str) -> Iterator[list[int]]:
-    """The numbers in these files, for the process's control group and each one above it that sets a limit."""
-    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []:
-        _, controllers, path = line.split(":", 2)
-        if controllers and controller not in controllers.split(","):
-            continue
-        group = Path(path.lstrip("/"))
-        for folder in (group, *group.parents):
-            try:
-                words = " ".join((_GROUPS / controllers / folder / file).read_text() for file in files).split()
-            except OSError:
-                continue
-            if words and all(word.isdigit() for word in words):
-                yield [int(word) for word in words]
+_DUCKDB_SHARE = 0.8
+"""The part of the memory that DuckDB takes by default."""
 
 
 @cache
+def _duckdb_defaults() -> tuple[int, int]:
+    import duckdb  # Here, so that `--help` need not load it.
+
+    with duckdb.connect() as db:
+        [found] = db.execute("select current_setting('threads'), current_setting('memory_limit')").fetchall()
+    return found[0], parse_size(found[1])
+
+
+def parse_size(size: str) -> int:
+    """The bytes in a size such as "2GB", "2G" or "1.5 GiB", or 0 if it is none."""
+    from pydantic import ByteSize, TypeAdapter, ValidationError
+
+    try:
+        return int(TypeAdapter(ByteSize).validate_python(size + "B" if size[-1:].upper() in "KMGTI" else size))
+    except ValidationError:
+        return 0
+
+
 def cores() -> int:
-    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas = [*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
-    return min([visible, *(math.ceil(quota / period) for quota, period in quotas)])
+    allowed, _ = _duckdb_defaults()
+    return min(allowed, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else allowed
 
 
-@cache
 def default_memory() -> int:
     """Three quarters of the memory, which leaves room for Prefect's server and the system."""
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    limits = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
-    return min([installed, *(limit for [limit] in limits)]) * 3 // 4
+    return int(_duckdb_defaults()[1] / _DUCKDB_SHARE * 0.75)

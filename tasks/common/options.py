@@ -27,7 +27,7 @@ def given(**values: Any) -> Options:
     """Options as a user gives them: None for a default, and `memory` in bytes or as text such as "2GB"."""
     values = {name: value for name, value in values.items() if value is not None}
     if isinstance(values.get("memory"), str):
-        values["memory"] = _bytes(values["memory"])
+        values["memory"] = machine.parse_size(values["memory"])
     options = Options(**values)
     rules = {
         "engine must be auto, sql or index.": options.engine in get_args(Engine),
@@ -39,12 +39,3 @@ def given(**values: Any) -> Options:
     if faults := [rule for rule, met in rules.items() if not met]:
         raise JobError(*faults)
     return options
-
-
-def _bytes(size: str) -> int:
-    from pydantic import ByteSize, TypeAdapter, ValidationError
-
-    try:
-        return int(TypeAdapter(ByteSize).validate_python(size + "B" if size[-1:].upper() in "KMGTI" else size))
-    except ValidationError:
-        return 0

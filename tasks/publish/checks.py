@@ -1,0 +1,128 @@
+"""The check step: compares a finished draft with the last result, and runs the job's own queries on it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import duckdb
+
+from nearkin import sql
+from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.job import Job
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.wording import listed, quoted
+from nearkin.tasks.common.database import Connection
+from nearkin.tasks.neighbours.attribute import attributes_of
+
+FEWEST_ROWS = 1_000
+"""Smaller tables change by large shares for ordinary reasons, so a default limit leaves them alone."""
+_ROWS_SHOWN = 3
+_CHANGES = {"recommendations": "recommendation_changes", "picks": "pick_changes", "neighbours": "changes"}
+
+
+class CheckOutcome(NamedTuple):
+    name: str
+    passed: bool
+    message: Fault
+    """What the check saw, and what it expected."""
+
+
+def run_checks(db: Connection, job: Job, *, same_job: bool) -> list[CheckOutcome]:
+    """The draft is attached as `result`, and any last result as `previous`. `same_job` says that this job made it."""
+    outcomes = [*_churn(db, job), *(_query(db, name, query) for name, query in job.checks.sql.items() if query)]
+    return [*_shrink(db, job), *_blank_rise(db, job), *outcomes] if same_job else outcomes
+
+
+def _outcome(name: str, seen: float, most: float, words: str) -> CheckOutcome:
+    message = f"checks.{name}: {words}"
+    return CheckOutcome(name, round(seen, 12) <= most, Fault(message, message))
+
+
+def _rows(db: Connection, database: str, table: str) -> int:
+    """The rows of a table, or 0 where the database or the table is not there."""
+    try:
+        [(count,)] = db.rows(f"select count(*) from {database}.main.{table}")
+    except (duckdb.CatalogException, duckdb.BinderException):
+        return 0
+    return count
+
+
+def _applies(job: Job, name: str, rows_before: int) -> bool:
+    fewest = 1 if name in job.checks.model_fields_set else FEWEST_ROWS
+    return getattr(job.checks, name) is not None and rows_before >= fewest
+
+
+def _shrink(db: Connection, job: Job) -> Iterator[CheckOutcome]:
+    table, most = "target" if isinstance(job, NeighboursJob) else "ratings", job.checks.max_shrink or 0
+    if _applies(job, "max_shrink", before := _rows(db, "previous", table)):
+        now = _rows(db, "result", table)
+        share = max(before - now, 0) / before
+        words = f"the {table} went from {before:,} rows to {now:,}. {_percent(share)} vanished, and"
+        yield _outcome("max_shrink", share, most, f"{words} at most {_percent(most)} may.")
+
+
+def _blank_rise(db: Connection, job: Job) -> Iterator[CheckOutcome]:
+    table, compared = _compared_columns(job)
+    if not compared or not _applies(job, "max_blank_rise", _rows(db, "previous", table)):
+        return
+    before, now = (_blank_shares(db, database, table, compared) for database in ("previous", "result"))
+    rises = {column: now[column] - before[column] for column in now if column in before}
+    if not rises:
+        return
+    most, worst = job.checks.max_blank_rise or 0, max(rises, key=rises.__getitem__)
+    columns = [
+        f"column {quoted(column)} went from {_percent(before[column])} blank to {_percent(now[column])}"
+        for column, rise in rises.items()
+        if column == worst or rise > most
+    ]
+    words = f"in the {table}, {listed(columns, quote=False)}. The share may rise by {100 * most:g} points."
+    yield _outcome("max_blank_rise", rises[worst], most, words)
+
+
+def _compared_columns(job: Job) -> tuple[str, set[str]]:
+    """The result's table of the rows that are compared by attributes, and those attributes' columns in lower case."""
+    if isinstance(job, NeighboursJob):
+        table, jobs = "target", [job]
+    else:
+        sides = [side for side in (job.items, job.users) if side and side.attributes]
+        table, jobs = "items", [NeighboursJob.model_construct(source=s, attributes=s.attributes) for s in sides]
+    return table, {column.lower() for own in jobs for a in attributes_of(own) for column in a.columns("target")}
+
+
+def _blank_shares(db: Connection, database: str, table: str, wanted: set[str]) -> dict[str, float]:
+    columns = {name: of for name, of in db.types(f"from {database}.main.{table}").items() if name.lower() in wanted}
+    if not columns:
+        return {}
+    [shares] = db.rows(sql.render("checks/blanks", database=database, table=table, columns=columns))
+    return dict(zip(columns, shares, strict=True))
+
+
+def _churn(db: Connection, job: Job) -> Iterator[CheckOutcome]:
+    """Checks the lists that people are shown: the recommendations or picks where the job has them."""
+    if isinstance(job, NeighboursJob):
+        table = "picks" if job.has_picks else "neighbours"
+    else:
+        table = "recommendations" if job.recommend else "neighbours"
+    if (most := job.checks.max_churn) is not None and _rows(db, "previous", table):
+        [(before, left)] = db.rows(sql.render("checks/churn", table=table, changes=_CHANGES[table]))
+        words = f"{left:,} of the {before:,} pairs in {table} left. That is {_percent(left / before)}, and"
+        yield _outcome("max_churn", left / before, most, f"{words} at most {_percent(most)} may.")
+
+
+def _query(db: Connection, name: str, query: str) -> CheckOutcome:
+    where, count, first = f"checks.sql {quoted(name)}", 0, list[dict[str, object]]()
+    try:
+        with db.cursor() as cursor:
+            for batch in cursor.execute("use result").batches(f"select columns(*)::text from ({query}\n)", 100_000):
+                first += batch[: _ROWS_SHOWN - len(first)].to_pylist()
+                count += len(batch)
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        remedy = "Write it in DuckDB's SQL, on the result's tables."
+        reason = str(error).partition("\n\n")[0]
+        raise JobError(Fault(f"{where} fails. {reason}\n{remedy}", f"{where} fails. {remedy}")) from None
+    outline = f"{where}: the query gave {count:,} row{'s' * (count != 1)}, and should give none."
+    rows = "".join(f"\n  {listed(list(row.values()))}" for row in first)
+    return CheckOutcome(name, not count, Fault(outline + rows + "\n  ..." * (count > len(first)), outline))
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
