@@ -68,6 +68,8 @@ class Input(Settings):
     """The decimal mark. Needed only where every value reads both ways, as 1.234 does."""
     date_order: Literal["dmy", "mdy"] | None = None
     """Whether 03/04/2026 has the day or the month first. Needed only where every date reads both ways."""
+    years_from: int | None = Field(None, ge=1000, le=9900)
+    """A year of two digits falls in the hundred years from this one. Default: 1940."""
     encoding: str | None = None
     """The encoding of a text file, such as `cp1251`. Default: detected."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from nearkin.tasks.common.arrays import whole
 _PADDING = " \t\r\n\0\u00a0\u2009\u202f\u200b\u3000\ufeff"
 # The bytes that a padded value can begin and end with.
 _BEGINS, _ENDS = (np.isin(np.arange(256), [pad.encode()[end] for pad in _PADDING]) for end in (0, -1))
+_INFINITE = [(r"^<value out of range: (-?)\d+>", r"\1infinity")]
 
 
 def is_list(of: pa.DataType) -> bool:
@@ -23,6 +25,10 @@ def is_number(of: pa.DataType) -> bool:
     return bool(pa.types.is_integer(of) or pa.types.is_floating(of) or pa.types.is_decimal(of))
 
 
+def is_date(of: pa.DataType) -> bool:
+    return bool(pa.types.is_timestamp(of) or pa.types.is_date(of))
+
+
 def plain(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, with no dictionary, and with text as `string` whichever of Arrow's text types it had."""
     values = whole(values)
@@ -30,7 +36,9 @@ def plain(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         return plain(values.dictionary).take(values.indices)
     if values.type in (pa.large_string(), pa.string_view(), pa.null()):
         return values.cast(pa.string())
-    return values.cast(pa.float32()) if values.type == pa.float16() else values
+    if values.type == pa.float16():
+        return each_distinct(values.cast(pa.float32()), lambda half: float(str(np.float16(half))), pa.float32())
+    return values
 
 
 def blanked(values: pa.Array, where: pa.Array) -> pa.Array:
@@ -75,6 +83,13 @@ def each_distinct(values: pa.Array, convert: Callable[[Any], object], to: pa.Dat
     return pa.array([convert(value) for value in coded.dictionary.to_pylist()], to).take(coded.indices)
 
 
+def rewritten(texts: pa.Array, *rules: tuple[str, str]) -> pa.Array:
+    """The texts after each regular expression in turn has been replaced."""
+    for pattern, replacement in rules:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
 def spelled(values: pa.Array) -> pa.Array:
     """Values of any type as text: 7.0 is 7, and midnight goes unsaid. A list or a record has no text."""
     of = values.type
@@ -86,10 +101,15 @@ def spelled(values: pa.Array) -> pa.Array:
         integral = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
         digits = blanked(values, pc.invert(integral)).cast(pa.int64(), safe=False).cast(pa.string())
         return blanked(pc.coalesce(digits, values.cast(pa.string())), pc.is_nan(values))
-    if pa.types.is_timestamp(of):
-        return pc.replace_substring_regex(values.cast(pa.string()), r"( 00:00:00(\.0+)?|\.0+)$", "")
+    if is_date(of):
+        return rewritten(values.cast(pa.string()), (r"( 00:00:00(\.0+)?|\.0+)$", ""), *_INFINITE)
     if pa.types.is_decimal(of):
-        return pc.replace_substring_regex(values.cast(pa.string()), r"\.0+$|(\.\d*[1-9])0+$", r"\1")
+        texts = values.cast(pa.string())
+        if pc.match_substring(texts, "E").true_count:  # Arrow writes a zero with ten places as 0E-10.
+            texts = each_distinct(texts, lambda text: format(Decimal(text), "f"), pa.string())
+        return rewritten(texts, (r"\.0+$|(\.\d*[1-9])0+$", r"\1"))
+    if pa.types.is_time(of):
+        return rewritten(values.cast(pa.string()), (r"\.0+$", ""), ("^<value out of range: 864.*", "24:00:00"))
     if not isinstance(of, pa.BaseExtensionType) and not pa.types.is_duration(of):
         with suppress(pa.ArrowException):
             return values.cast(pa.string())

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -86,6 +87,12 @@ class Conversion:
                         f"could have {meanings}, and no other value settles it.\n"
                         f"Add {keys} beside the table's path in the job."
                     )
+                elif survey.century_in_doubt and (filtered or not survey.optional):
+                    self.table.faults.append(
+                        f"{self.table.label}: column {quoted(self.names[place])} is ambiguous: its years have two "
+                        "digits, and could be in either century.\n"
+                        "Add the earliest possible year beside the table's path in the job, as `years_from: 1930`."
+                    )
 
     def _convert(self, part: Part, label: str) -> pa.Table:
         first = self.table.rows + 1
@@ -134,12 +141,14 @@ class Conversion:
             dict[Setting, str | None],
             {"decimal": "." if pointed else self.spec.decimal, "date_order": self.spec.date_order},
         )
+        # A table that no job reads yet, or that `sql` is to work on, is typed as far as it can be.
+        survey = partial(Survey, given=given, years_from=self.spec.years_from, keep_zeros=any(self.needs))
         if not needs:
-            return [] if typed else [(None, Survey(None, self.spec.missing_value, given))]
-        kinds = {"number", "date", "boolean", "vector"} | (
+            return [] if typed else [(None, survey(None, self.spec.missing_value))]
+        kinds = {"number", "date", "boolean", "vector", "endpoint"} | (
             set() if typed or len(needs) > 1 else {"text", "list", "any"}
         )
-        return [(n, Survey(n.kind, [*n.blanks, *self.spec.missing_value], given)) for n in needs if n.kind in kinds]
+        return [(n, survey(n.kind, [*n.blanks, *self.spec.missing_value])) for n in needs if n.kind in kinds]
 
     def _decide(self) -> bool:
         """Whether any format changed."""

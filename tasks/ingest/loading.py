@@ -20,10 +20,8 @@ from nearkin.tasks.ingest.table import Table
 
 def load(conversion: Conversion) -> None:
     table, spec = conversion.table, conversion.spec
-    here = "select path is null from duckdb_databases() where database_name = current_database()"
     try:
-        # A database file can't keep a view of a Python object.
-        if spec.data is not None and not spec.where and table.db.rows(here) == [(True,)]:
+        if spec.data is not None and not spec.where:
             table.hold(*conversion.tables())
         else:
             _store(conversion)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
@@ -21,10 +22,36 @@ _REMEDIES: dict[Kind, tuple[str, str]] = {
     "date": ("not dates", "Write dates as 2026-03-31, not as day counts, or list blanks under `missing_value`."),
     "boolean": ("not true or false", "Write true/false, yes/no or 1/0, or make the attribute `categorical`."),
     "vector": ("not lists of numbers", "Write each as [0.1, 0.2], with no gaps and nothing infinite."),
+    "point": ("not points", "Write each as `52.01, 13.01`, with the latitude first, or as `POINT (13.01 52.01)`."),
+    "endpoint": (
+        "not like the others",
+        "Write numbers, dates or times of day throughout, and leave an open end blank.",
+    ),
     "id": ("lists or records", "Name a column of plain values."),
     "text": ("lists or records", "Name a column of plain values, or compare lists as `tags`."),
     "list": ("records or lists of lists", "Name a column of text, or of lists of plain values."),
 }
+# Values that look readable, with the pattern that says why they are not.
+_CAUSES: list[tuple[tuple[Kind, ...], str, str, str]] = [
+    (
+        ("vector",),
+        r"\.\.\.|…|^[\[{(][^\]})]*$",
+        "cut short",
+        "The list was shortened when it was printed or saved. Save the whole of it, as JSON or in a Parquet file.",
+    ),
+    (
+        ("date", "endpoint"),
+        r"\d:\d\d( ?[AaPp][Mm])? [A-Z]{3,5}( \d{4})?$",
+        "in an ambiguous time zone",
+        "Several zones share such a name. Write the offset in its place, such as +05:30.",
+    ),
+    (
+        ("date",),
+        r"(?i)infinity|out of range",
+        "infinite",
+        "Make them blank, leave the rows out with `where`, or compare an `interval`, in which they are open ends.",
+    ),
+]
 
 
 @dataclass
@@ -41,6 +68,10 @@ class Finding:
 
     @classmethod
     def unread(cls, need: ColumnSpec, rows: np.ndarray, values: pa.Array) -> "Finding":
+        """The rows whose values can't be read as the need's kind."""
+        for kinds, pattern, problem, remedy in _CAUSES:
+            if need.kind in kinds and pc.match_substring_regex(values, pattern).true_count == len(values) > 0:
+                return cls(need.column, problem, remedy, rows, values)
         return cls(need.column, *_REMEDIES[need.kind], rows, values)
 
     def among(self, keep: np.ndarray) -> "Finding":
@@ -68,6 +99,8 @@ class Table:
     faults: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     """With `faults`, what reading the table showed to be wrong. Validation reports them with its own."""
+    raw: "Table | None" = None
+    """The table before its `sql`, where rows of it are faulty. Validation reports them."""
     held: pa.Table | None = None
     """The table itself, where DuckDB has only a view of it."""
     unfiltered: str | None = None

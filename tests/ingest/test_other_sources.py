@@ -109,9 +109,9 @@ def test_like_sheets_need_a_name(read, tmp_path):
     assert read(None, {"id": "id"}, name="t.xlsx", sheet="june") == [["b"]]
 
 
-def test_batches_keep_order_while_other_queries_run(read, tmp_path):
+def test_batches_keep_order_while_other_queries_run(read):
     needs = [ColumnSpec("x", "number", ""), ColumnSpec(ROW, "id", "")]
-    with connect(path=tmp_path / "work.duckdb") as db:
+    with connect() as db:
         table = ingest(db, "t", read.spec(pa.table({"x": range(300_000)}), where="x % 3 > 0"), needs)
         seen = []
         for x, _ in table.batches(needs, 70_000):

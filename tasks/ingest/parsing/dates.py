@@ -1,42 +1,64 @@
-"""Dates and times as people write them."""
+"""Dates and times of day as people and programs write them."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
 MOMENT = pa.timestamp("us")
+TIME_OF_DAY = pa.time64("us")
+# A year of two digits falls in the hundred years from this one, unless the job says otherwise.
+YEARS_FROM = 1940
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+# Hours from UTC. Names that several zones share, such as CST, IST and BST, are left out.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
+_ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8, "hst": -10}
+_ZONES |= {"sgt": 8, "hkt": 8, "jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_TIME = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?P<offset>[-+]\d\d(?::?\d\d)?)?)?"
+_CLOCK = (
+    r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<seconds>\d\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m))"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?"
 )
+# A name after an offset only repeats it: +0100 CET, GMT+0100 (Central European Time), +01:00[Europe/Paris].
+_ZONE = (
+    r"(?: ?(?:z|utc|gmt)? ?(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?: [a-z]+| \(.*\)|\[.*\])?"
+    r"| ?(?P<zone>[a-z]+(?:/[-\w]+)*))?"
+)
+_TIME = rf"(?:(?:[t:]|,? | at ){_CLOCK}{_ZONE})?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _FORMS = [
-    re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{form}{_TIME}")
+    re.compile(_WEEKDAY + form, re.IGNORECASE)
     for form in (
-        r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
-        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+        rf"(?P<year>\d{{4}})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
+        rf"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d){_TIME}",
         # 1.2.10 is a version, so points need the year in full or two digits throughout.
-        rf"(?P<day>\d\d(?=\.\d\d\.)|\d\d?(?=\.\d\d?\.\d{{4}}))\.(?P<month>\d\d?)\.{_YEAR}",
-        rf"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/]{_YEAR}",
-        rf"{_DAY}\.?[- /]?(?P<month>[a-z]+)\.?,?[- /]?{_YEAR}",
-        rf"(?P<month>[a-z]+)\.? {_DAY},? {_YEAR}",
+        rf"(?P<day>\d\d(?=\.\d\d\.)|\d\d?(?=\. ?\d\d?\. ?\d{{4}}))\. ?(?P<month>\d\d?)\. ?{_YEAR}{_TIME}",
+        rf"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/]{_YEAR}{_TIME}",
+        rf"{_DAY}\.?[- /]?(?P<month>[a-z]+)\.?,?[- /]?{_YEAR}{_TIME}",
+        rf"(?P<month>[a-z]+)\.? {_DAY},? {_YEAR}{_TIME}",
+        # As C and Java print it: Mon Mar 2 09:15:00 CET 2026.
+        rf"(?P<month>[a-z]+) {_DAY}{_TIME} (?P<year>\d{{4}})",
+        r"(?P<year>\d{4})[-/年](?P<month>\d\d|\d(?=月))月?",
+        r"(?P<month>\d\d?(?=/)|[a-z]+)\.?[- /](?P<year>\d{4})",
     )
 ]
+MONTH = r"^(\d{4}[-/年]\d\d?月?|\w+\.?[- /]\d{4})$"
 
 
-def parse_date(text: str, order: str | None) -> datetime | None:
-    """The moment, in UTC if the text has an offset.
+def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> datetime | None:
+    """The moment, in UTC if the text names an offset or a zone. A month stands for its first day.
 
     `order` says whether 03/04/2026 is `dmy` or `mdy`. `either` reads such a date only where one order is impossible,
     and None only where both give the same day.
     """
-    text = text.lower()
+    text = " ".join(text.split())
     found = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
     if not found:
         return None
@@ -49,18 +71,60 @@ def parse_date(text: str, order: str | None) -> datetime | None:
             return None
         day, month = (first, second) if order == "dmy" else (second, first)
     else:
-        day = int(parts["day"])
-        month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"], 0)
-    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+        day = int(parts.get("day", 1))
+        month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"].lower(), 0)
+    year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900
-    if parts["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (parts["half"] == "pm")
-    with suppress(ValueError, OverflowError):
-        time = f"{hour:02}{parts['rest'] or ''}{parts['offset'] or ''}"
-        moment = datetime.fromisoformat(f"{year:04}-{month:02}-{day:02}T{time}")
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        year = years_from + (year - years_from) % 100
+    with suppress(ValueError, OverflowError, KeyError, OSError):
+        moment = datetime(year, month, day)
+        if parts.get("hour"):
+            moment += _since_midnight(parts)
+            if zone := _zone(parts):
+                return moment.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None)
+        return moment
     return None
+
+
+def parse_time(text: str) -> int | None:
+    """The microseconds since midnight of a time of day, such as 9:30, 9 pm or 24:00."""
+    found = re.fullmatch(_CLOCK, " ".join(text.split()), re.IGNORECASE)
+    with suppress(ValueError):
+        # 9.30 alone is a number.
+        if found and (found["half"] or not re.fullmatch(r"[\d.]+", text)):
+            return _since_midnight(found.groupdict()) // timedelta(microseconds=1)
+    return None
+
+
+def _since_midnight(parts: dict[str, str]) -> timedelta:
+    hour, minute, seconds = int(parts["hour"]), int(parts["minute"] or 0), (parts["seconds"] or "0").replace(",", ".")
+    if parts["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (parts["half"].lower() == "p")
+    time = timedelta(hours=hour, minutes=minute, seconds=float(seconds[:9]))
+    if minute > 59 or float(seconds) >= 61 or time > timedelta(days=1):
+        raise ValueError("there is no such time of day")
+    return time
+
+
+def _zone(parts: dict[str, str]) -> tzinfo | None:
+    if parts["sign"]:
+        offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+        return timezone(-offset if parts["sign"] == "-" else offset)
+    if name := parts["zone"]:
+        return ZoneInfo(name) if "/" in name else timezone(timedelta(hours=_ZONES[name.lower()]))
+    return None
+
+
+def century_in_doubt(years: Collection[int]) -> bool:
+    """True if years that were written with two digits would lie closer together in another hundred years.
+
+    With none from 40 to 68, where programs disagree on the century, the usual reading is not doubted.
+    """
+    ordered = sorted(years)
+    if not any(YEARS_FROM <= year <= 1968 for year in ordered):
+        return False
+    widest_gap = max((later - earlier for earlier, later in pairwise(ordered)), default=0)
+    return widest_gap > ordered[0] + 100 - ordered[-1]
 
 
 def plain_dates(texts: pa.Array) -> pa.Array | None:

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.schemas.tables import Kind
 from nearkin.tasks.ingest.cells import blanked, each_distinct
-from nearkin.tasks.ingest.parsing.numbers import MEASURE, parse_number, whole_numbers
-from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present
+from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt
+from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, parse_number, whole_numbers
+from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present, times_of_day
 
 SAMPLE = 500
 Setting = Literal["decimal", "date_order"]
@@ -24,6 +25,7 @@ _POINTED = r"\.|^[-(]?(US)?[$£¥₹]"
 @dataclass(frozen=True)
 class Format:
     kind: Kind
+    """`endpoint` stands for times of day, which only an interval's ends can be."""
     choice: str | None = None
     """The decimal mark or the date order. None reads only values that are the same under either."""
     narrow: bool = False
@@ -34,7 +36,7 @@ class Format:
         return "decimal" if self.kind == "number" else "date_order"
 
 
-TEXT, WHOLE, BOOLEAN = Format("text"), Format("number", narrow=True), Format("boolean")
+TEXT, WHOLE, BOOLEAN, TIME = Format("text"), Format("number", narrow=True), Format("boolean"), Format("endpoint")
 # Of the formats that fit, the first is taken.
 _FORMATS = [
     WHOLE,
@@ -43,6 +45,8 @@ _FORMATS = [
     BOOLEAN,
     Format("vector"),
 ]
+_REQUIRED = {kind: [format for format in _FORMATS if format.kind == kind] for kind in get_args(Kind)}
+_REQUIRED["endpoint"] = [TIME, *_REQUIRED["date"], *_REQUIRED["number"]]
 _OPTIONAL: dict[Kind | None, list[Format]] = {
     None: [format for format in _FORMATS if format.kind != "vector"],
     "any": [WHOLE, Format("number", "."), *(format for format in _FORMATS if format.kind == "date")],
@@ -58,10 +62,19 @@ class Survey:
     takes one that reads all of it without loss, or stays text. One that is needed as text must keep its spelling.
     """
 
-    def __init__(self, kind: Kind | None, blanks: Sequence[str], given: dict[Setting, str | None]) -> None:
-        self.kind, self.blanks = kind, blanks
+    def __init__(
+        self,
+        kind: Kind | None,
+        blanks: Sequence[str],
+        given: dict[Setting, str | None],
+        years_from: int | None = None,
+        *,
+        keep_zeros: bool = False,
+    ) -> None:
+        """With `keep_zeros`, a column such as 1.9, 1.10 is no column of numbers, as 1.10 would become 1.1."""
+        self.kind, self.blanks, self.years_from, self.keep_zeros = kind, blanks, years_from, keep_zeros
         self.optional = kind in _OPTIONAL
-        formats = _OPTIONAL[kind] if self.optional else [format for format in _FORMATS if format.kind == kind]
+        formats = _OPTIONAL[kind] if self.optional else _REQUIRED[kind]
         self.misses = {f: 0 for f in formats if not f.choice or given[f.setting] in (None, f.choice)}
         self.witness = kind != "any" and len(self.misses) == len(formats)
         """Whether its values alone choose its format, so that the choice says something of the other columns."""
@@ -71,54 +84,87 @@ class Survey:
         """A value that two formats read differently."""
         self._words: set[str] = set()
         self._filled = False
+        self._short_years: set[int] = set()
+        self._decimals: dict[str, set[tuple[int, bool]]] = {".": set(), ",": set()}
 
     @property
     def style(self) -> Style:
         return self._style(self.format)
 
     def _style(self, format: Format) -> Style:
-        return Style(format.choice, format.choice, self.unit)
+        decimal, order = (format.choice if format.kind == kind else None for kind in ("number", "date"))
+        return Style(decimal, order, self.unit, self.years_from or YEARS_FROM)
+
+    @property
+    def century_in_doubt(self) -> bool:
+        return self.format.kind == "date" and not self.years_from and century_in_doubt(self._short_years)
 
     def read(self, texts: pa.Array, format: Format | None = None) -> tuple[pa.Array, pa.Array]:
         """The texts that are not blank, and their values: null where the format does not fit."""
         format = format or self.format
         if format == TEXT:
             return texts, texts
-        if format == WHOLE and not self.blanks and self.unit != "%" and (values := whole_numbers(texts)) is not None:
+        if format == WHOLE and not self.blanks and self._bare and (values := whole_numbers(texts)) is not None:
             return texts, values
         if self.kind not in ("text", "list", "any"):
-            texts = present(texts, format.kind, self.blanks, self._style(format))
+            texts = present(texts, self.kind or format.kind, self.blanks, self._style(format))
         if format == WHOLE:
-            values = whole_numbers(texts) if self.unit != "%" else None
+            values = whole_numbers(texts) if self._bare else None
             return texts, each_distinct(texts, self._whole, pa.int64()) if values is None else values
-        values = converted(texts, format.kind, self._style(format))
+        values = times_of_day(texts) if format == TIME else converted(texts, format.kind, self._style(format))
+        if format.kind == "date":
+            short = pc.invert(pc.match_substring_regex(texts, r"\d{4}"))
+            self._short_years.update(pc.year(values.filter(short).drop_null()).unique().to_pylist())
+            # 2011-12 may as well be a season.
+            values = blanked(values, pc.match_substring_regex(texts, MONTH)) if self.optional else values
         if format.narrow:
             days = values.cast(pa.date32(), safe=False)
             values = blanked(days, pc.not_equal(days.cast(values.type), values))
         elif self.optional and format.kind == "number":
             # 64 GB would lose its measure, and tags may be numbers with commas between them.
-            lossy = r"[^-.\d]" if self.kind == "any" else f"(?:{MEASURE})[-)]?$"
+            lossy = r"[^-.\d]" if self.kind == "any" else f"{MEASURE}[-)]?$|:|^-?PT?\\d"
             values = blanked(values, pc.match_substring_regex(texts, f"{CODE}|{lossy}"))
+            if self.keep_zeros and format.choice and not self.unit and self._zeros_count(texts, format.choice):
+                values = pa.nulls(len(values), values.type)
         elif self.optional and format == BOOLEAN:
             values = blanked(values, pc.match_substring_regex(texts, r"^\d"))
         return texts, values
 
+    @property
+    def _bare(self) -> bool:
+        """Whether a number with no sign fits the column's unit."""
+        return self.unit not in SIGNED
+
+    def _zeros_count(self, texts: pa.Array, mark: str) -> bool:
+        """True once the column has shown a last zero, as in 1.10, that no fixed number of decimals explains."""
+        at = pc.find_substring(texts, mark)
+        places, zero = pc.subtract(pc.binary_length(texts), pc.add(at, 1)), pc.ends_with(texts, "0")
+        seen = self._decimals[mark]
+        for padded, rows in ((True, zero), (False, pc.invert(zero))):
+            counts = places.filter(pc.and_(rows, pc.greater_equal(at, 0))).unique().to_pylist()
+            seen.update((count, padded and count > 1) for count in counts)
+        return any(padded for _, padded in seen) and len({count for count, _ in seen}) > 1
+
     def _whole(self, text: str) -> int | None:
-        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) and self.unit != "%" else None
+        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) and self._bare else None
 
     def learn(self, texts: pa.Array) -> None:
         """Counts the texts that each format fails to read."""
         texts = texts.drop_null()
         if not self.misses or not len(texts):
             return
-        filled = present(texts, "boolean", self.blanks).drop_null()
+        filled = present(texts, "endpoint" if self.kind == "endpoint" else "boolean", self.blanks).drop_null()
         first = filled[:1].to_pylist()
         self._filled |= bool(first)
         if self.optional and first:
             # Most columns are settled by their first value.
             kinds = ("number", "date") if re.search(r"\d", first[0]) else ("boolean",)
             self.misses = {format: count for format, count in self.misses.items() if format.kind in kinds}
-        if not self.unit and self.kind in (None, "number") and any(format.kind == "number" for format in self.misses):
+        if (
+            not self.unit
+            and self.kind in (None, "number", "endpoint")
+            and any(format.kind == "number" for format in self.misses)
+        ):
             self.unit = _unit(filled)
         if BOOLEAN in self.misses and self.optional:
             self._words.update(pc.utf8_lower(filled).unique()[:9].to_pylist())
@@ -128,7 +174,7 @@ class Survey:
             self.misses[format] += missed
             if missed and self.optional:
                 del self.misses[format]
-            elif not missed and not format.choice and format.kind in ("number", "date") and first:
+            elif not missed and not format.choice and format.kind in ("number", "date", "endpoint") and first:
                 # The wider formats of this kind read the same. The other kinds are out.
                 self.misses = {f: count for f, count in self.misses.items() if f.kind == format.kind}
                 break
@@ -146,7 +192,7 @@ class Survey:
             # A column of F alone may be sexes or grades, and one of NO countries.
             sure = self._words <= {"true", "false"} or any(self._words >= set(pair) for pair in BOOLEAN_WORDS)
             return [first] if sure else []
-        return [first, *(f for f in others if first.choice and f.choice and f.narrow == first.narrow)]
+        return [first, *(f for f in others if first.choice and f.choice and replace(f, choice=first.choice) == first)]
 
     @property
     def open(self) -> bool:
@@ -161,7 +207,7 @@ def _unit(texts: pa.Array) -> str:
     units = Counter(number[1] for number in parsed if number and number[1])
     unit = max(units, key=units.__getitem__, default="")
     rare = len(signed) * 2 < pc.not_equal(texts, "0").true_count
-    return "" if rare and re.fullmatch(f"%|{MEASURE}", unit) else unit
+    return "" if rare and (unit in SIGNED or re.fullmatch(MEASURE, unit)) else unit
 
 
 def decide(surveys: Sequence[Survey], point: bool) -> list[Survey]:

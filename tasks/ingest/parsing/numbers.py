@@ -11,9 +11,27 @@ _SPACES = " \u00a0\u202f\u2009"
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("￥"): ord("¥")}
 _CURRENCY = r"[A-Z]{0,2}[$¢£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč"
 # A bare m may be metres or millions.
-MEASURE = r"[mk]?g|lbs?|oz|[mck]m|ml|[KMGT]B|[kMG]?Hz|k?Wh?|mAh|mins?|minutes|hours|°[CF]"
+_MEASURES = "g|mg|kg|lb|oz|mm|cm|km|ml|KB|MB|GB|TB|Hz|kHz|MHz|GHz|W|kW|Wh|kWh|mAh|min|hours|°C|°F"
 _SPELLINGS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "PLN": "zł", "CZK": "Kč"}
-_SPELLINGS |= {"kr.": "kr", "lbs": "lb", "mins": "min", "minutes": "min"}
+_SPELLINGS |= {"kr.": "kr", "lbs": "lb", "kgs": "kg", "mins": "min", "minutes": "min"}
+_SPELLINGS |= {"hour": "hours", "hrs": "hours", "hr": "hours"}
+_SPELLINGS |= {measure.lower(): measure for measure in _MEASURES.split("|")}
+MEASURE = f"(?i:{_MEASURES}|lbs|kgs|mins|minutes|hour|hrs?)"
+# The units of amounts of time, which are read as seconds. 3:45 may be minutes and seconds, so it mixes with no other.
+SECONDS, CLOCK = "seconds", "h:mm"
+# Beside 12% or 1:30, a bare 12 could be in any unit.
+SIGNED = ("%", SECONDS, CLOCK)
+_SECONDS = {"weeks": 604_800, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_DURATIONS = [
+    re.compile(form)
+    for form in (
+        r"(?:(?P<days>-?\d+) days?,? \+?|(?P<minus>-))?"
+        r"(?P<hours>\d+):(?P<minutes>[0-5]\d):(?P<seconds>[0-5]\d(?:\.\d+)?)",
+        r"(?P<minus>-)?P(?=.*\d)(?:(?P<weeks>\d+)W)?(?:(?P<days>\d+)D)?"
+        r"(?:T(?:(?P<hours>\d+)H)?(?:(?P<minutes>\d+)M)?(?:(?P<seconds>\d+(?:\.\d+)?)S)?)?",
+        r"(?P<hours>\d+):(?P<minutes>[0-5]\d)",
+    )
+]
 
 
 @cache
@@ -32,14 +50,24 @@ def parse_number(text: str, decimal: str | None) -> tuple[float, str] | None:
     """The number and its unit, such as $, % or kg. With no `decimal`, the text may hold neither point nor comma."""
     found = _pattern(decimal).fullmatch(text if text.isascii() else text.translate(_NARROW))
     if not found or not (found["whole"] or found["fraction"]) or (found["before"] and found["after"]):
-        return None
+        return _duration(text) if ":" in text or "P" in text else None
     signs = [sign for sign in found.group("open", "sign", "late_sign", "last_sign") if sign]
     if len(signs) > 1:
         return None
     whole = found["whole"].replace(found["mark"], "") if found["mark"] else found["whole"]
     size = float(f"{whole or 0}.{found['fraction'] or 0}{found['power'] or ''}")
     unit = found["before"] or found["after"] or ""
-    return -size if signs and signs != ["+"] else size, _SPELLINGS.get(unit, unit)
+    return -size if signs and signs != ["+"] else size, _SPELLINGS.get(unit) or _SPELLINGS.get(unit.lower(), unit)
+
+
+def _duration(text: str) -> tuple[float, str] | None:
+    """Such as 1:30:00, 0 days 01:30:00, PT1H30M or 1:30."""
+    found = next(filter(None, (form.fullmatch(text) for form in _DURATIONS)), None)
+    if not found:
+        return None
+    parts = found.groupdict()
+    seconds = sum(float(parts.get(name) or 0) * size for name, size in _SECONDS.items())
+    return -seconds if parts.get("minus") else seconds, SECONDS if "seconds" in parts else CLOCK
 
 
 def number_in(text: str, decimal: str | None, unit: str | None) -> float | None:
@@ -51,7 +79,7 @@ def number_in(text: str, decimal: str | None, unit: str | None) -> float | None:
     if unit is None:
         # 500 g says nothing of a column whose unit is not known.
         return None if re.fullmatch(MEASURE, its_unit) else number
-    fits = its_unit == unit or (not its_unit and (unit != "%" or number == 0))
+    fits = its_unit == unit or (not its_unit and (unit not in SIGNED or number == 0))
     return number if fits else None
 
 

@@ -15,11 +15,11 @@ from nearkin.tasks.common.database import Connection, connect
 from nearkin.tasks.ingest.files import File
 from nearkin.tasks.ingest.sheet import Part, Sheet
 
-_PART_ROWS = 2**17
+PART_ROWS = 2**17
 _PART_BYTES = 2**26
 
 
-def _parts(batches: Iterable[pa.RecordBatch]) -> Iterator[Part]:
+def parts_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Part]:
     done = 0
     for batch in batches:
         yield Part(batch.columns, range(done + 1, done + 1 + batch.num_rows))
@@ -45,8 +45,8 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         with opened() as parquet:
             about = parquet.metadata
             size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-            rows = min(_PART_ROWS, _PART_BYTES * about.num_rows // (size + 1) + 1)
-            yield from _parts(parquet.iter_batches(rows))
+            rows = min(PART_ROWS, _PART_BYTES * about.num_rows // (size + 1) + 1)
+            yield from parts_of(parquet.iter_batches(rows))
 
     with opened() as parquet:
         return Sheet(file.label, parquet.schema_arrow.names, parts, typed=True)
@@ -66,7 +66,7 @@ def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 
     def parts() -> Iterator[Part]:
         with opened() as (db, query):
-            yield from _parts(db.batches(query, _PART_ROWS))
+            yield from parts_of(db.batches(query, PART_ROWS))
 
     with opened() as (db, query):
         return Sheet(
@@ -77,12 +77,17 @@ def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 def _table_name(db: Connection, spec: Input, label: str) -> str:
     found = db.rows("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
     tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found)}
-    asked = [name for name in tables if not spec.table or name.lower() == spec.table.lower().removeprefix("main.")]
-    if len(asked) == 1:
-        return tables[asked[0]]
-    choice = f"Its tables are {listed(list(tables))}." if tables else "It has no tables."
-    if spec.table:
-        raise JobError(f"{label} has no table {quoted(spec.table)}. {nearest(spec.table, tables) or choice}")
+    return tables[choose_table(tables, spec.table and spec.table.removeprefix("main."), label)]
+
+
+def choose_table(names: Collection[str], asked: str | None, label: str) -> str:
+    """The name of the table that the job asks for, in any letter case, or else of the only table."""
+    found = [name for name in names if name == asked] or [n for n in names if not asked or n.lower() == asked.lower()]
+    if len(found) == 1:
+        return found[0]
+    choice = f"Its tables are {listed(list(names))}." if names else "It has no tables."
+    if asked:
+        raise JobError(f"{label} has no table {quoted(asked)}. {nearest(asked, names) or choice}")
     raise JobError(f"{label}: name the table to read with `table:` beside its path in the job. {choice}")
 
 
