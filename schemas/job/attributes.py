@@ -14,6 +14,7 @@ MAX_MAPPED, MAX_PAIRS = 1_000, 10_000
 Match = Literal["equal_soft", "min_soft", "max_soft", "equal_hard", "min_hard", "max_hard"]
 Missing = Literal["penalise", "skip"]
 Share = Annotated[float, Field(ge=0, le=1)]
+Columns = str | Annotated[list[str], Field(min_length=1)]
 
 
 def _limit(value: object) -> object:
@@ -24,6 +25,7 @@ def _limit(value: object) -> object:
 class AttributeOptions(Settings):
     """The options that any attribute takes."""
 
+    type: str
     weight: float = Field(1, ge=0, le=1e12)
     """How much the attribute counts in the total."""
     leniency: float = Field(1, ge=0.001, le=1000)
@@ -48,6 +50,8 @@ class Numeric(AttributeOptions):
     type: Literal["numeric", "date"]
     range: tuple[Value, Value] | None = None
     """The smallest and largest value. Default: those of the target column."""
+    scale: Literal["range", "log", "rank"] = "range"
+    """What is compared: the values, their logarithms, or their places among the target's values."""
     match: Match = "equal_soft"
     """Whether the source's value is a goal, a minimum or a maximum, and whether a miss costs by degrees or 1."""
 
@@ -109,6 +113,8 @@ class Tags(AttributeOptions):
     type: Literal["tags"]
     separator: str = Field("|", min_length=1)
     """What stands between the tags of a text cell."""
+    path_separator: str | None = Field(None, min_length=1)
+    """Where tags are paths, what stands between their parts. A path then counts with each of its ancestors."""
     measure: Literal["jaccard", "dice", "cosine", "coverage", "avoid"] = "jaccard"
     """How two sets are compared."""
     coverage_of: Literal["source", "target"] = "source"
@@ -121,16 +127,33 @@ class Tags(AttributeOptions):
         return self
 
 
-class Text(AttributeOptions):
-    """Free text, as stemmed words."""
+class FreeText(AttributeOptions):
+    """A type that reads one or several columns as one text."""
+
+    source: Columns | None = None  # type: ignore[assignment]
+    """The source's column, or several. Default: the attribute's name."""
+    target: Columns | None = None  # type: ignore[assignment]
+    """The target's column, or several. Default: the attribute's name."""
+
+    @model_validator(mode="after")
+    def _maps_one_column(self) -> Self:
+        if self.map and isinstance(self.source, list) and len(self.source) > 1:
+            raise ValueError("map needs a source of one column. Name one, or remove map")
+        return self
+
+
+class Text(FreeText):
+    """Free text, by the words or the runs of characters that two texts share."""
 
     type: Literal["text"]
+    tokens: Literal["words", "characters"] = "words"
+    """Stemmed words, or runs of three characters, which suit names, codes and misspellings."""
     language: str = "english"
     """The language to stem in, or `none`."""
     measure: Literal["cosine", "extended_jaccard", "jaccard"] = "cosine"
     """How two texts' words are compared."""
-    weighting: Literal["tfidf", "count"] = "tfidf"
-    """`tfidf` makes words that few targets have count more."""
+    weighting: Literal["tfidf", "log_tfidf", "count"] = "tfidf"
+    """`tfidf` makes tokens that few targets have count more. `log_tfidf` also makes their repeats count less."""
 
     @field_validator("language")
     @classmethod

@@ -8,10 +8,8 @@ with pairs as not materialized (
         listed.target_id,
         {% for a in attributes %}
         source_features.{{ a.s }}, target_features.{{ a.t }},
-        {% for side in ["source", "target"] %}
-        {% set columns = a.columns(side) %}
-        {% for column in columns %}{{ side }}.{{ column | name }}::varchar{{ " || ', ' || " if not loop.last }}{% endfor %} as {{ side }}_{{ a.d }},
-        {% endfor %}
+        {{ a.shown("source") }} as source_{{ a.d }},
+        {{ a.shown("target") }} as target_{{ a.d }},
         {% endfor %}
     from {{ listed }} as listed
     join internal.source as source_features on source_features.source_id = listed.source_id

@@ -9,11 +9,13 @@ from nearkin import sql
 from nearkin.schemas.errors import Faults
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.tables import ColumnSpec
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attributes import encoder_for
 from nearkin.tasks.neighbours.attributes.base import Encoder, Side
 from nearkin.tasks.neighbours.attributes.categorical import WithinEncoder
 from nearkin.tasks.neighbours.attributes.mapping import Mapping
+from nearkin.tasks.neighbours.attributes.sparse_dot import use_compiled_products
 
 SLACK = 1e-13
 """By which a distance may exceed `required`, so that 0.1 + 0.2 passes 0.3."""
@@ -51,6 +53,10 @@ class Attribute:
     def columns(self, side: Side) -> list[str]:
         return [need.column for need in self.encoder.needs(side)]
 
+    def shown(self, side: Side) -> str:
+        """The SQL for its value as text, in a row of the table `source` or `target`."""
+        return self.encoder.shown([f"{side}.{sql.name(column)}::varchar" for column in self.columns(side)])
+
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:
         """The source's features, from the columns that `needs` named."""
         return self.mapping.encode(columns) if self.mapping else self.encoder.encode(self.encoder.combine(columns))
@@ -60,9 +66,9 @@ def attributes_of(job: NeighboursJob, prepared: Tables | None = None) -> list[At
     """The job's attributes, then one for each column of `within`. With `prepared`, they are ready to use."""
     attributes: list[Attribute] = []
     faults = Faults()
-    for name, spec in job.attributes.items():
+    for place, (name, spec) in enumerate(job.attributes.items()):
         with faults:
-            attributes.append(Attribute(len(attributes), encoder_for(name, spec), job))
+            attributes.append(Attribute(place, encoder_for(name, spec, (prepared or {}).get(f"state{place}")), job))
     faults.raise_any()
     for column in job.within:
         attributes.append(Attribute(len(attributes), WithinEncoder(column), job))
@@ -72,7 +78,19 @@ def attributes_of(job: NeighboursJob, prepared: Tables | None = None) -> list[At
     return attributes
 
 
-def macros_of(attributes: Sequence[Attribute]) -> str:
-    """The statements that create the macros that these attributes call."""
+def macro_files(attributes: Sequence[Attribute]) -> tuple[str, ...]:
+    """The files in sql/distances/ with the macros that these attributes call."""
     files = ["rounding", "leniency", *(file for attribute in attributes for file in attribute.encoder.macros)]
-    return "\n".join(sql.render(f"distances/{file}") for file in dict.fromkeys(files))
+    return tuple(dict.fromkeys(files))
+
+
+def macros_of(attributes: Sequence[Attribute]) -> str:
+    """The statements that create those macros."""
+    return "\n".join(sql.render(f"distances/{file}") for file in macro_files(attributes))
+
+
+def create_ranking_macros(db: Connection, files: Sequence[str]) -> None:
+    """Creates macros in a database of nearkin's own, where they may call Python functions."""
+    db.execute("\n".join(sql.render(f"distances/{file}") for file in files))
+    if "bags" in files:
+        use_compiled_products(db)

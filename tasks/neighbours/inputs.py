@@ -12,7 +12,7 @@ from nearkin.tasks.ingest import ROW, Table, ingest
 from nearkin.tasks.neighbours.attribute import Attribute, attributes_of
 from nearkin.tasks.neighbours.attributes.base import SIDES, Side
 from nearkin.tasks.neighbours.attributes.hierarchy import HierarchyEncoder
-from nearkin.tasks.neighbours.picks.boost import Boost
+from nearkin.tasks.neighbours.picks.columns import PickColumns
 from nearkin.tasks.validate import validate
 from nearkin.tasks.validate.ids import check_ids
 from nearkin.tasks.validate.units import check_units
@@ -31,7 +31,7 @@ class Inputs:
         }
         self.tables: dict[str, Table] = {}
         self.faults = Faults()
-        self.boost = Boost(job)
+        self.pick_columns = PickColumns(job, job.target or job.source)
 
     def id_need(self, side: str) -> ColumnSpec:
         column, key = getattr(self.job, side).id, f"{self.keys[side]}.id"
@@ -47,7 +47,7 @@ class Inputs:
         needs = [self.id_need(key), *([ColumnSpec(label, "any", f"{self.keys[key]}.label")] if label else [])]
         for attribute in self.attributes:
             needs += (need for side in sides[: 1 if self.is_shared(attribute) else 2] for need in attribute.needs(side))
-        return needs + (self.boost.needs(needs, self.tables.get(key)) if "target" in sides else [])
+        return needs + (self.pick_columns.needs(needs, self.tables.get(key)) if "target" in sides else [])
 
     def is_shared(self, attribute: Attribute) -> bool:
         """Whether each source's feature is its own feature as a target."""

@@ -44,8 +44,8 @@ class NeighboursWork(Inputs):
         works = list(zip(self.attributes, _grouped(columns, needs), strict=True))
         features = in_parallel(fit, works, self.options.threads)
         self.targets = pa.table([ids.take(order), *features], ["target_id", *(a.t for a in self.attributes)])
-        if self.job.boost:
-            prepared["boost"] = self.boost.table(self.needs(key), self.tables[key]).take(order)
+        for name, table in self.pick_columns.tables(self.needs(key), self.tables[key]).items():
+            prepared[name] = table.take(order)
         self.target_rows = pc.inverse_permutation(order)
         return {"target": self.targets, **dict(sorted(prepared.items()))}
 
@@ -105,7 +105,10 @@ class NeighboursWork(Inputs):
         self.db.execute(
             sql.render("neighbours/publish", row=ROW, numbered=NUMBERED, listed="neighbours", live=False, **values)
         )
-        return {"sources": self.tables["source"].rows, "targets": len(prepared["target"]), "pairs": pairs}
+        counts = {"sources": self.tables["source"].rows, "targets": len(prepared["target"]), "pairs": pairs}
+        if self.job.at_most or self.job.capacity:
+            [(counts["short_lists"],)] = self.db.rows(sql.render("picks/short_lists", k=self.job.k))
+        return counts
 
 
 def _numbered(ids: pa.Array, name: str) -> pa.Table:

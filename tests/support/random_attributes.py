@@ -24,6 +24,7 @@ WORDS = [
     "京都",
     "x_1",
     "42",
+    "c++",
     "houses",
     "house",
 ]
@@ -51,12 +52,17 @@ def numeric(rng):
         ]
     )
     low, high = sorted((draw(), draw()))
-    return {"match": rng.choice(MATCHES)} | (some(rng, range=[low, high]) if low < high else {}), draw, pa.float64()
+    options = {"match": rng.choice(MATCHES)} | some(rng, scale=rng.choice(["log", "rank"]))
+    if options.get("scale") == "log" and low > 1e8:  # their logarithms differ in the last few bits only
+        options["scale"] = "rank"
+    return options | (some(rng, range=[low, high]) if low < high else {}), draw, pa.float64()
 
 
 def dates(rng):
     days = rng.choice([3, 400, 30_000])
-    options = {"match": rng.choice(MATCHES)} | some(rng, range=["1969-12-31", "1970-07-01"])
+    options = {"match": rng.choice(MATCHES)} | some(
+        rng, range=["1969-12-31", "1970-07-01"], scale=rng.choice(["log", "rank"])
+    )
     return options, lambda: date(1969, 12, 30) + timedelta(rng.randint(0, days)), pa.date32()
 
 
@@ -116,12 +122,16 @@ def tags(rng):
 
 def text(rng):
     options = {"measure": rng.choice(["cosine", "extended_jaccard", "jaccard"])}
-    options |= some(rng, weighting="count", language=rng.choice(["none", "german", "french"]))
+    options |= some(rng, weighting=rng.choice(["count", "log_tfidf"]), tokens="characters")
+    options |= some(rng, language=rng.choice(["none", "german", "french"]))
     words = (WORDS + [f"w{i}" for i in range(500)])[: rng.choice([5, len(WORDS), 500])]
+    longest = rng.choice([7, 7, 150]) if len(words) == 500 else 7
     zipf = [1 / place for place in range(1, len(words) + 1)]
     return (
         options,
-        lambda: rng.choice([" ", ", ", "-"]).join(rng.choices(words, zipf, k=rng.randint(0, 7))),
+        lambda: rng.choice([" ", ", ", "-"]).join(
+            rng.choices(words, zipf, k=rng.choice([rng.randint(0, 7)] * 4 + [longest]))
+        ),
         pa.string(),
     )
 

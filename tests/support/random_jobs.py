@@ -44,16 +44,19 @@ class RandomJob:
         columns = [name]
         if kind == "location":
             columns = options["lat"], options["lon"] = f"{name}_lat", f"{name}_lon"
+        if kind == "text" and rng.random() < 0.3:
+            columns = options["source"] = options["target"] = [f"{name}_title", f"{name}_body"]
+            draw = lambda one=draw: (one(), one())  # noqa: E731
         self._fill(self.target, columns, draw, arrow_type, blank)
         if self.one_table and rng.random() < 0.8:
             self.compared += columns
-            return options | self._map(kind, arrow_type, draw, [])
+            return options | (self._map(kind, arrow_type, draw, []) if len(columns) == 1 else {})
         if self.one_table or rng.random() < 0.2:
             columns = [f"wanted_{column}" for column in columns]
-            options["source"] = columns if kind == "location" else columns[0]
+            options["source"] = columns if len(columns) > 1 else columns[0]
         self.compared += columns
         aliases = ["comfy"] if arrow_type == pa.string() else []
-        options |= self._map(kind, arrow_type, draw, aliases)
+        options |= self._map(kind, arrow_type, draw, aliases) if len(columns) == 1 else {}
         in_source = [draw] * 3 + [lambda: "Comfy"] * ("comfy" in options.get("map", {}))
         self._fill(self.source, columns, lambda: rng.choice(in_source)(), arrow_type, blank)
         return options

@@ -37,7 +37,12 @@ class Attribute:
         if self.options["type"] == "location":
             lat, lon = self.options.get(side) or (self.options.get("lat", "lat"), self.options.get("lon", "lon"))
             return None if is_blank(row[lat]) or is_blank(row[lon]) else (row[lat], row[lon])
-        value = row[self.options.get(side, self.name)]
+        columns = self.options.get(side, self.name)
+        if isinstance(columns, str):
+            return self.given(row[columns])
+        return self.type.combine([self.given(row[column]) for column in columns])
+
+    def given(self, value):
         blanks = self.options.get("missing_value", [])
         blanks = blanks if isinstance(blanks, list) else [blanks]
         return None if is_blank(value) or fold(value) in map(fold, blanks) else value

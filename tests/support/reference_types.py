@@ -2,8 +2,11 @@
 
 import math
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from datetime import datetime
+from functools import cache
+from itertools import groupby, pairwise
 
 import Stemmer
 
@@ -40,20 +43,37 @@ class Numeric(Type):
         return None if cell in ("NA", "N/A") else float(cell)
 
     def fit(self, targets):
-        values = [self.read(end) for end in self.options.get("range", [])] or [t for t in targets if t is not None]
-        self.low, self.high = min(values, default=0), max(values, default=0)
+        self.known = sorted(t for t in targets if t is not None)
+        values = [self.read(end) for end in self.options.get("range", [])] or self.known
+        self.low, self.high = self.scaled(min(values, default=0)), self.scaled(max(values, default=0))
+
+    def scaled(self, x):
+        if self.options.get("scale") == "log":
+            return math.copysign(math.log1p(abs(x)), x)
+        if self.options.get("scale") != "rank" or not self.known:
+            return x
+        known = self.known
+        x = min(max(x, known[0]), known[-1])
+        first, end = bisect_left(known, x), bisect_right(known, x)
+        if first < end:
+            return (first + end - 1) / 2 / max(len(known) - 1, 1)
+        below, above = known[first - 1], known[first]
+        return self.scaled(below) + (self.scaled(above) - self.scaled(below)) * (x - below) / (above - below)
 
     def distance(self, s, t):
         goal, hardness = self.options.get("match", "equal_soft").split("_")
         if {"equal": t == s, "min": t >= s, "max": t <= s}[goal]:
             return 0
+        if hardness == "hard" or self.options.get("required") is True:
+            return 1
+        s, t = self.scaled(s), self.scaled(t)
         width = max(self.high, s) - min(self.low, s)
-        return 1 if hardness == "hard" or width == 0 else abs(s - t) / width
+        return abs(s - t) / width if width else float(s != t)
 
 
 class Date(Numeric):
     def read(self, cell):
-        return (datetime.fromisoformat(str(cell)) - datetime(1970, 1, 1)).total_seconds()
+        return (datetime.fromisoformat(str(cell)) - datetime(1970, 1, 1)).total_seconds() / 86_400
 
 
 class Ordinal(Numeric):
@@ -138,21 +158,27 @@ class Tags(Type):
         return 1 - similarity[self.options.get("measure", "jaccard")]
 
 
+def runs(text):
+    """Each run of letters, and whether it is Chinese. Of signs, this knows only those of `c++`."""
+
+    def script(letter):
+        in_word = letter.isalnum() or letter in "_+" or unicodedata.category(letter).startswith("M")
+        return in_word and ("han" if unicodedata.name(letter).startswith("CJK") else "spaced")
+
+    found = [("".join(letters), kind == "han") for kind, letters in groupby(text, script) if kind]
+    return [(part, han) for run, han in found for part in run.replace("++", "++ ").split()]
+
+
 def words(text):
-    found, goes_on = [], False
-    for letter in fold(text):
-        if unicodedata.category(letter).startswith("M") and found:
-            found[-1] += letter
-        elif letter.isalnum() or letter == "_":
-            alone = unicodedata.name(letter, "").startswith(("CJK", "HIRAGANA", "KATAKANA", "THAI"))
-            if goes_on and not alone:
-                found[-1] += letter
-            else:
-                found.append(letter)
-            goes_on = not alone
-        else:
-            goes_on = False
+    found = []
+    for run, han in runs(fold(text)):
+        found += [*run, *(a + b for a, b in pairwise(run))] if han else [run]
     return found
+
+
+def trigrams(text):
+    bare = fold(text).replace("é", "e").replace("ï", "i").replace("+-", "+ ").replace("-", "")
+    return [f" {run} "[i : i + 3] for run, _ in runs(bare) for i in range(len(run))]
 
 
 class Text(Type):
@@ -160,20 +186,28 @@ class Text(Type):
         super().__init__(options)
         language = options.get("language", "english")
         self.stem = list if language == "none" else Stemmer.Stemmer(language).stemWords
+        self.vector = cache(self.vector)
+
+    def combine(self, cells):
+        return " ".join(cell for cell in cells if cell is not None)
 
     def read(self, cell):
-        return tuple(sorted(self.stem(words(cell)))) or None
+        tokens = trigrams(cell) if self.options.get("tokens") == "characters" else self.stem(words(cell))
+        return tuple(sorted(tokens)) or None
 
     def fit(self, targets):
         self.rows = len(targets)
         self.df = Counter(stem for stems in targets for stem in set(stems or ()))
 
     def vector(self, stems):
+        counts, weighting = Counter(stems), self.options.get("weighting")
         if self.options.get("measure") == "jaccard":
             return dict.fromkeys(stems, 1)
-        if self.options.get("weighting") == "count":
-            return Counter(stems)
-        return {stem: n * (math.log((1 + self.rows) / (1 + self.df[stem])) + 1) for stem, n in Counter(stems).items()}
+        if weighting == "count":
+            return counts
+        if weighting == "log_tfidf":
+            counts = {stem: 1 + math.log(n) for stem, n in counts.items()}
+        return {stem: n * (math.log((1 + self.rows) / (1 + self.df[stem])) + 1) for stem, n in counts.items()}
 
     def distance(self, s, t):
         x, y = self.vector(s), self.vector(t)

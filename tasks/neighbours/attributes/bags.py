@@ -35,8 +35,13 @@ class BagEncoder(Encoder[Spec]):
     def ratio(self) -> Ratio | None:
         """The measure in the search's terms."""
 
-    def rarity(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
+    def idf(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
+        """Each term's inverse document frequency, from the number of targets that have it."""
         return np.ones(len(targets_with))
+
+    def tf(self, counts: np.ndarray) -> np.ndarray:
+        """The term frequencies, from the number of times that a term occurs in a value."""
+        return counts
 
     def _count(self, values: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
         """The sorted terms of these values and, for each term in each row: the row, the term's place, its count."""
@@ -55,19 +60,19 @@ class BagEncoder(Encoder[Spec]):
     def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
         terms: list[str]
         terms, rows, codes, counts = self._count(values)
-        # One more row holds the rarity of a term that no target has.
-        rarity = self.rarity(np.bincount(codes, minlength=len(terms) + 1), len(values))
-        state = pa.table({"term": pa.array([*terms, ""], pa.string()), "rarity": pa.array(rarity)})
-        return state, self._features(len(values), rows, codes, counts * rarity[codes])
+        # One more row holds the idf of a term that no target has.
+        idf = self.idf(np.bincount(codes, minlength=len(terms) + 1), len(values))
+        state = pa.table({"term": pa.array([*terms, ""], pa.string()), "idf": pa.array(idf)})
+        return state, self._features(len(values), rows, codes, self.tf(counts) * idf[codes])
 
     def restore(self, state: pa.Table) -> None:
         self.codes = {term: code for code, term in enumerate(state["term"].to_pylist()[:-1])}
-        self.rarities = to_numpy(state["rarity"].combine_chunks())
+        self.idfs = to_numpy(state.column(1))
 
     def encode(self, values: pa.Array) -> pa.Array:
         terms, rows, places, counts = self._count(values)
         codes = np.array([self.codes.get(term, -1) for term in terms], np.int64)[places]
-        return self._features(len(values), rows, codes, counts * self.rarities[codes])
+        return self._features(len(values), rows, codes, self.tf(counts) * self.idfs[codes])
 
     def _features(self, size: int, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> pa.Array:
         square = np.bincount(rows, weights**2 if self.weighted else None, size).astype(float)

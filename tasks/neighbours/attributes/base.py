@@ -45,8 +45,15 @@ class Encoder(ABC, Generic[Spec]):
         self.key = f"attributes.{name}"
 
     def needs(self, side: Side) -> list[ColumnSpec]:
-        column = getattr(self.spec, side) or self.name
-        return [ColumnSpec(column, self.kind, self.key, self.spec.missing_value, checks=self.checks())]
+        named = getattr(self.spec, side) or self.name
+        columns = [named] if isinstance(named, str) else named
+        return [
+            ColumnSpec(name, self.kind, self.key, self.spec.missing_value, checks=self.checks()) for name in columns
+        ]
+
+    def shown(self, cells: Sequence[str]) -> str:
+        """The SQL for a value as `contributions` shows it, from that for its cells as text."""
+        return cells[0]
 
     def checks(self) -> list[Check]:
         return []
@@ -84,7 +91,7 @@ class Encoder(ABC, Generic[Spec]):
     def job_values(self, option: str, values: Sequence[str]) -> pa.Array:
         """Values from the job, read and checked as the column's are."""
         read = read_values(pa.array(values, pa.string()), self.kind)
-        tests = [(read.is_valid(), f"not valid for type {self.spec.type}")]  # type: ignore[attr-defined]
+        tests = [(read.is_valid(), f"not valid for type {self.spec.type}")]
         for passes, problem in [*tests, *((check.passes(read), check.problem) for check in self.checks())]:
             if bad := [value for value, good in zip(values, passes.to_pylist(), strict=True) if not good]:
                 raise JobError(f"{self.key}.{option} has values that are {problem}: {listed(bad)}. Correct the job.")

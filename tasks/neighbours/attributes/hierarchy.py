@@ -18,7 +18,7 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest import ROW, Table
 from nearkin.tasks.neighbours.attributes.base import Encoder
 from nearkin.tasks.neighbours.attributes.tree import Tree, depth_first
-from nearkin.tasks.neighbours.attributes.words import BLANK, Vocabulary, coded, distinct, fold
+from nearkin.tasks.neighbours.attributes.words import BLANK, Vocabulary, coded, distinct, fold, path_parts
 from nearkin.tasks.neighbours.index.forms import Ancestors
 from nearkin.tasks.validate.ids import check_ids
 
@@ -91,14 +91,11 @@ class HierarchyEncoder(Encoder[Hierarchy]):
         if self.tree.depth.max() > MAX_DEPTH:
             raise JobError(f"{table.label}: the tree is more than {MAX_DEPTH} levels deep.\nMerge some of its levels.")
 
-    def _parts(self, path: str) -> tuple[str, ...]:
-        return tuple(filter(None, map(fold, path.split(self.spec.separator))))
-
     def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
         if self.given is not None:
             return self.given, self.encode(values)
         places, texts = distinct(values)
-        paths = list(map(self._parts, texts))
+        paths = [path_parts(text, self.spec.separator) for text in texts]
         nodes = sorted({path[:end] for path in paths for end in range(len(path) + 1)})
         number = {node: place for place, node in enumerate(nodes)}
         state = _state([node[-1] if node else "" for node in nodes], [number[node[:-1]] for node in nodes])
@@ -115,7 +112,7 @@ class HierarchyEncoder(Encoder[Hierarchy]):
             codes = self.nodes.encode(values).astype(np.int64)
             return pa.array(codes + 1, mask=codes < 0)
         places, texts = distinct(values)
-        return coded(np.array([self._follow(self._parts(text)) for text in texts])[places])
+        return coded(np.array([self._follow(path_parts(text, self.spec.separator)) for text in texts])[places])
 
     def _follow(self, path: tuple[str, ...]) -> int:
         node = 0

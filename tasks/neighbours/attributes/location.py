@@ -41,6 +41,9 @@ class LocationEncoder(Encoder[Location]):
             ),
         ]
 
+    def shown(self, cells: Sequence[str]) -> str:
+        return " || ', ' || ".join(cells)
+
     def combine(self, columns: Sequence[pa.Array]) -> pa.Array:
         return pa.StructArray.from_arrays(columns, ["lat", "lon"], mask=pa.array(nulls(columns[0]) | nulls(columns[1])))
 

@@ -56,6 +56,7 @@ class Mapping:
         return self.words.encode(values)
 
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:
+        columns = [self.encoder.combine(columns[:1]), *columns[1:]]
         keys, own, mapped = self._keys_of(columns), self.encoder.encode(columns[0]), self.encoder.encode(self.values())
         if mapped.null_count:
             raise JobError(f"{self.encoder.key}.map turns a value into a blank. Use missing_value for that.")

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +13,7 @@ from nearkin.tasks.common.arrays import from_lists, to_lists
 from nearkin.tasks.ingest import read_values
 from nearkin.tasks.ingest.cells import blanked, each_distinct
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
-from nearkin.tasks.neighbours.attributes.words import fold
+from nearkin.tasks.neighbours.attributes.words import fold, path_parts
 from nearkin.tasks.neighbours.index.sets import Ratio
 
 # A list column that was saved as text: ['a', 'b'], ["a","b"], ['a' 'b'] or [a, b].
@@ -33,12 +34,14 @@ class TagsEncoder(BagEncoder[Tags]):
 
     def pieces(self, values: pa.Array) -> pa.Array:
         if not pa.types.is_nested(values.type):
-            lists = blanked(values, pc.invert(pc.match_substring_regex(values, _LIST)))
-            values = pc.split_pattern(values, self.spec.separator)
-            if lists.null_count < len(lists):
-                values = pc.coalesce(each_distinct(lists, self._listed, values.type), values)
+            values = self.split(values)
         starts, tags = from_lists(values)
         return to_lists(starts, read_values(tags, "text", self.spec.missing_value))
+
+    def split(self, texts: pa.Array) -> pa.Array:
+        lists = blanked(texts, pc.invert(pc.match_substring_regex(texts, _LIST)))
+        values = pc.split_pattern(texts, self.spec.separator)
+        return pc.coalesce(each_distinct(lists, self._listed, values.type), values)
 
     def _listed(self, text: str) -> list[str]:
         with suppress(ValueError):
@@ -48,6 +51,8 @@ class TagsEncoder(BagEncoder[Tags]):
         return text[1:-1].replace(self.spec.separator, ",").split(",")
 
     def terms_of(self, piece: str) -> list[str]:
+        if separator := self.spec.path_separator:
+            return list(accumulate(path_parts(piece, separator), lambda path, part: path + separator + part))
         return [tag] if (tag := fold(piece)) else []
 
     def formula(self, source: str, target: str) -> str:

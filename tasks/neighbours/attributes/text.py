@@ -1,22 +1,18 @@
-"""Free text, as a bag of stemmed words."""
+"""Free text, as a bag of stemmed words or of runs of three characters."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 import Stemmer
 
 from nearkin.schemas.job.attributes import Text
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
-from nearkin.tasks.neighbours.attributes.words import fold
+from nearkin.tasks.neighbours.attributes.free_text import FreeTextEncoder
+from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
 from nearkin.tasks.neighbours.index.sets import Ratio
 
-# In scripts that put no space between words, each character is a word.
-_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]&&[\p{L}\p{N}]]"
-_WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|(?:[[\p{{L}}\p{{N}}_]--{_UNSPACED}]\p{{M}}*)+", regex.VERSION1)
 
-
-class TextEncoder(BagEncoder[Text]):
+class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
     nanoseconds = 250
 
     def __init__(self, name: str, spec: Text) -> None:
@@ -28,13 +24,17 @@ class TextEncoder(BagEncoder[Text]):
         return pc.ascii_split_whitespace(values)
 
     def terms_of(self, piece: str) -> list[str]:
-        folded = fold(piece)
-        return self.stem([folded] if folded.isascii() and folded.isalnum() else _WORD.findall(folded))
+        if self.spec.tokens == "characters":
+            return trigrams(piece, self.spec.language)
+        return self.stem(words(piece, self.spec.language))
 
-    def rarity(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
+    def idf(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
         if self.spec.weighting == "count":
-            return super().rarity(targets_with, targets)
+            return super().idf(targets_with, targets)
         return np.log((1 + targets) / (1 + targets_with)) + 1
+
+    def tf(self, counts: np.ndarray) -> np.ndarray:
+        return 1 + np.log(counts) if self.spec.weighting == "log_tfidf" else counts
 
     def formula(self, source: str, target: str) -> str:
         return self.similarity("cosine" if self.spec.measure == "cosine" else "jaccard", source, target)

@@ -21,6 +21,10 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
+def path_parts(path: str, separator: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(fold, path.split(separator))))
+
+
 def distinct(values: pa.Array) -> tuple[np.ndarray, list[str]]:
     """The distinct texts, which is all that Python needs to look at, and each value's place among them.
 
