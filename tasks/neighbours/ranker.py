@@ -19,6 +19,7 @@ from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.engine import EngineChoice
 from nearkin.tasks.neighbours.picks.picker import Picker
 from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
+from nearkin.tasks.neighbours.target_distance import TargetDistance
 
 if TYPE_CHECKING:
     from nearkin.tasks.neighbours.shortlist import Shortlister
@@ -39,7 +40,8 @@ class NeighboursRanker:
         self.engine = EngineChoice(self.attributes, len(target), options)
         self.scorer = Scorer(self.attributes, options)
         self.queries: dict[object, str] = {}
-        self.picker = Picker(job, prepared, options) if job.has_picks else None
+        between = TargetDistance(job, prepared, options) if job.diversity else None
+        self.picker = Picker(job, prepared, options, between) if job.has_picks else None
 
     def rank(self, partition: pa.Table) -> Tables:
         lists = self.lists(partition, self.job.k)
