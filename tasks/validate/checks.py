@@ -1,115 +1,100 @@
-"""Finds the faulty rows, a batch at a time, with a Pandera schema made from the needs."""
+"""Has Pandera validate a batch of columns, and finds the rows behind each rule that it calls broken."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin import sql
-from nearkin.schemas.tables import Check, ColumnSpec
-from nearkin.tasks.common.arrays import to_numpy
-from nearkin.tasks.ingest import ROW, Table
-from nearkin.tasks.ingest.cells import plain, spelled
-from nearkin.tasks.ingest.parsing.values import converted, present
+from nearkin.schemas.tables import ColumnSpec
+from nearkin.schemas.tables.inputs import UNREADABLE, VALUE, WRITTEN, failing, input_schema, unreadable
+from nearkin.schemas.tables.validation import BLANK, REPEATED, WRONG_TYPE, broken_rules
+from nearkin.tasks.common.arrays import to_numpy, whole
+from nearkin.tasks.ingest.cells import spelled
+from nearkin.tasks.ingest.parsing.values import Style, converted, present
 from nearkin.tasks.ingest.table import Finding
 
-BLANK, REPEATED = "blank", "repeated"
-_BATCH_CELLS = 2**21
-# From a column as read and as stored, to whether each row fails.
-Rule = Callable[..., pa.Array]
+_REMEDIES = {
+    BLANK: "Fill them in, or remove the rows.",
+    REPEATED: "Give each row its own value, or remove the extra rows.",
+}
 
 
-def check_rows(table: Table, needs: Sequence[ColumnSpec]) -> Iterator[Finding]:
-    needs = [need for need in needs if need.column != ROW]
-    types = table.held.schema if table.held is not None else table.db.schema(f"from {sql.name(table.name)}")
-    doubtful = [need for need in needs if not _proven(table, need, types.field(table.stored(need.column)).type)]
-    # A cell that could not be read is stored as null, and is not to be reported as blank too.
-    known = [finding for finding in table.findings if len(finding.rows)]
-    width = sum(500 if need.kind == "vector" else 1 for need in doubtful) + 1
-    for rows, *columns in table.stored_batches(
-        [ColumnSpec(ROW, "any", ""), *doubtful], max(_BATCH_CELLS // width, 2048)
-    ):
-        for finding in _check_batch(table, doubtful, rows, columns):
-            for other in known if finding.problem == BLANK else ():
-                if other.column in (None, finding.column):
-                    finding = finding.among(~np.isin(finding.rows, other.rows))
-            yield finding
-    for need in needs:
-        if need.unique:
-            yield from _repeats(table, need)
+@dataclass(frozen=True)
+class ReadColumn:
+    """Some rows of one column, as stored and as read."""
+
+    spec: ColumnSpec
+    rows: np.ndarray
+    stored: pa.Array
+    """Null where a cell is blank."""
+    values: pa.Array
+    lost: Sequence[Finding] = ()
+    """The cells that ingest stored as null because it could not read them, with their text."""
+
+    @classmethod
+    def of(
+        cls, spec: ColumnSpec, rows: np.ndarray, cells: pa.Array, style: Style | None, lost: Sequence[Finding] = ()
+    ) -> "ReadColumn":
+        stored = present(cells, spec.kind, spec.blanks, style)
+        return cls(spec, rows, stored, converted(stored, spec.kind, style), lost)
+
+    def written(self) -> pa.Array:
+        written = self.stored.is_valid()
+        for finding in self.lost:
+            written = pc.or_(written, pa.array(np.isin(self.rows, finding.rows)))
+        return written
 
 
-def _proven(table: Table, need: ColumnSpec, stored: pa.DataType) -> bool:
-    """Whether the column's type, or its conversion from text, has shown that it meets the need."""
-    if need.filled or need.checks:
-        return False
-    if table.style(need) and stored != pa.string():
-        return True
-    if need.kind in ("id", "text"):
-        return not pa.types.is_nested(stored)
-    test = {"number": pa.types.is_integer, "date": pa.types.is_timestamp, "boolean": pa.types.is_boolean}
-    return need.kind == "any" or (need.kind in test and test[need.kind](stored))
+def check_columns(columns: Sequence[ReadColumn]) -> Iterator[Finding]:
+    """Columns with the same rules are validated end to end as one, since a wide table has thousands of them."""
+    alike = defaultdict(list)
+    for place, column in enumerate(columns):
+        spec = column.spec
+        rules = (spec.kind, column.values.type, spec.filled, spec.unique and place + 1, *map(id, spec.checks))
+        alike[rules].append(column)
+    for group in alike.values():
+        rules_broken = broken_rules(input_schema(group[0].spec), _stacked(group))
+        for column in group:
+            for _, rule in rules_broken:
+                yield from _findings(column, rule)
 
 
-def _failing(check: Check, values: pa.Array, stored: pa.Array) -> pa.Array:
-    passes = check.passes(values)
-    return pc.and_not(values.is_valid(), passes if isinstance(passes, pa.Array) else pa.array(passes))
+def _stacked(columns: Sequence[ReadColumn]) -> pa.Table:
+    values, written = [column.values for column in columns], [column.written() for column in columns]
+    return pa.table({VALUE: pa.chunked_array(values), WRITTEN: pa.chunked_array(written)})
 
 
-def _rules(need: ColumnSpec) -> Iterator[tuple[Rule, Callable[..., Finding]]]:
-    yield lambda values, stored: pc.and_(values.is_null(), stored.is_valid()), partial(Finding.unread, need)
-    if need.filled:
-        remedy = "Fill them in, or remove the rows."
-        yield lambda _, stored: stored.is_null(), partial(Finding, need.column, BLANK, remedy)
-    for check in need.checks:
-        yield partial(_failing, check), partial(Finding, need.column, check.problem, check.remedy)
+def _findings(column: ReadColumn, rule: str) -> Iterator[Finding]:
+    """The column's rows that break the rule."""
+    spec, table = column.spec, _stacked([column])
+
+    def cells(marked: pa.Array) -> tuple[np.ndarray, pa.Array]:
+        return column.rows[to_numpy(marked)], _as_text(column.stored.filter(marked))
+
+    if rule == WRONG_TYPE:
+        raise TypeError(f"{spec.key}: a column of the kind {spec.kind} was read as {column.values.type}.")
+    if rule == UNREADABLE:
+        yield from (finding.among(np.isin(finding.rows, column.rows)) for finding in column.lost)
+        yield Finding.unread(spec, *cells(pc.and_(unreadable(table), column.stored.is_valid())))
+    elif rule == BLANK:
+        yield Finding(spec.column, rule, _REMEDIES[rule], *cells(pc.invert(whole(table[WRITTEN]))))
+    elif rule == REPEATED:
+        yield Finding(spec.column, rule, _REMEDIES[rule], *cells(_repeated(column.values)))
+    for check in spec.checks:
+        if check.problem == rule:
+            yield Finding(spec.column, rule, check.remedy, *cells(failing(check, table)))
 
 
-def _check_batch(table: Table, needs: list[ColumnSpec], rows: pa.Array, columns: list[pa.Array]) -> Iterator[Finding]:
-    read, rules = {}, {}
-    for place, (need, column) in enumerate(zip(needs, columns, strict=True)):
-        stored = present(column, need.kind, need.blanks, table.style(need))
-        values = converted(stored, need.kind, table.style(need))
-        if (need.checks or values.null_count > (0 if need.filled else stored.null_count)) and len(values):
-            read[str(place)] = values
-            rules[str(place)] = [(partial(rule, stored=stored), finding, stored) for rule, finding in _rules(need)]
-    for key, number in _failed(read, {key: [rule for rule, *_ in own] for key, own in rules.items()}) if read else ():
-        rule, finding, stored = rules[key][number]
-        failing = rule(read[key]).fill_null(False)
-        yield finding(np.array(rows.filter(failing)), _shown(stored.filter(failing)))
+def _repeated(values: pa.Array) -> pa.Array:
+    """Marks every row of a repeated value, as nothing says which of them is right."""
+    distinct, counts = values.drop_null().value_counts().flatten()
+    return pc.is_in(values, distinct.filter(pc.greater(counts, 1)))
 
 
-def _failed(columns: dict[str, pa.Array], rules: dict[str, list[partial[pa.Array]]]) -> list[tuple[str, int]]:
-    """The column and the number of each rule that some row fails."""
-    import pandera.pyarrow as pandera
-
-    def check(rule: partial[pa.Array]) -> pandera.Check:
-        # One answer for the batch: Pandera's own list of failing cases is slow, and lacks the rows' numbers.
-        return pandera.Check(lambda data: not rule(plain(data.table[data.key])).true_count)
-
-    schema = {key: pandera.Column(checks=list(map(check, own)), nullable=True) for key, own in rules.items()}
-    try:
-        pandera.DataFrameSchema(schema).validate(pa.table(columns), lazy=True)
-    except pandera.errors.SchemaErrors as errors:
-        return [(error.schema.name, error.check_index) for error in errors.schema_errors]
-    return []
-
-
-def _shown(values: pa.Array) -> pa.Array:
+def _as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_nested(values.type):
         return pa.array([None if value is None else str(value)[:80] for value in values.to_pylist()], pa.string())
     return spelled(values)
-
-
-def _repeats(table: Table, need: ColumnSpec) -> Iterator[Finding]:
-    """Every row of a repeated value is faulty: nothing says which of them is right."""
-    column = table.stored(need.column)
-    # Distinct hashes prove distinct values, several times sooner than grouping them does.
-    hashes = table.db.table(f"select hash({sql.name(column)}) from {sql.name(table.name)}")[0]
-    if np.diff(np.sort(to_numpy(hashes))).all():
-        return
-    found = table.db.table(sql.render("ingest/repeats", table=table.name, column=column, row=ROW))
-    remedy = "Give each row its own value, or remove the extra rows."
-    yield Finding(need.column, REPEATED, remedy, np.array(found[ROW]), _shown(found["value"].combine_chunks()))

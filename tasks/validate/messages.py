@@ -6,11 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
+from nearkin.schemas.errors import Fault
+from nearkin.schemas.tables.validation import BLANK
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.ingest import Table
 from nearkin.tasks.ingest.cells import plain
 from nearkin.tasks.ingest.table import Finding
-from nearkin.tasks.validate.checks import BLANK
 
 MAX_FAULTS = 30
 _VALUES, _ROWS = 5, 4
@@ -29,11 +30,12 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     return whole
 
 
-def describe(table: Table, finding: Finding) -> str:
+def describe(table: Table, finding: Finding) -> Fault:
     count = len(finding.rows)
     where = table.label + (f": column {quoted(finding.column)}" if finding.column else "")
     if finding.problem == BLANK:
-        return f"{where} is blank in {_rows(table, finding.rows)}.\n{finding.remedy}"
+        blank = f"{where} is blank in {_rows(table, finding.rows)}."
+        return Fault(f"{blank}\n{finding.remedy}", blank)
     coded = finding.values.dictionary_encode(null_encoding="encode")
     codes = np.array(coded.indices)
     examples = [
@@ -44,7 +46,8 @@ def describe(table: Table, finding: Finding) -> str:
         examples.append(f"and {len(coded.dictionary) - _VALUES:,} more")
     noun = "value" if finding.column else "row"
     what = f"{count:,} {noun}s that are {finding.problem}" if count > 1 else f"1 {noun} that is {singular(finding)}"
-    return f"{where} has {what}: {', '.join(examples)}.\n{finding.remedy}"
+    outline = f"{where} has {what} ({_rows(table, finding.rows)})."
+    return Fault(f"{where} has {what}: {', '.join(examples)}.\n{finding.remedy}", outline)
 
 
 def singular(finding: Finding) -> str:
@@ -61,6 +64,8 @@ def _rows(table: Table, rows: np.ndarray) -> str:
 
 
 def capped(faults: list[str], untold: int, label: str) -> list[str]:
+    """The first faults, and a count of the rest, which includes the `untold` ones that were never put into words."""
     faults = list(dict.fromkeys(faults))
     more = len(faults[MAX_FAULTS:]) + untold
-    return faults[:MAX_FAULTS] + ([f"{label} has {more:,} more faults."] if more else [])
+    rest = f"{label} has {more:,} more faults."
+    return faults[:MAX_FAULTS] + ([Fault(rest, rest)] if more else [])

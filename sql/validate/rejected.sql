@@ -1,7 +1,4 @@
 -- One row of an input that was set aside: where it stands, why, and its values as JSON.
-create table if not exists rejected (input varchar, file varchar, "row" bigint, reasons varchar[], "values" json);
-
-insert into rejected
 with faulty as (
     select
         position,
@@ -29,11 +26,11 @@ cells as (
 )
 
 select
-    {{ table | literal }},
+    {{ input | literal }} as input,
     faulty.file,
     faulty.number,
     faulty.reasons,
-    json_merge_patch(faulty.texts, json_merge_patch('{}', cells."values"))
+    json_merge_patch(faulty.texts, json_merge_patch('{}', cells."values")) as "values"
 from faulty
 inner join cells using (position)
-order by position;
+order by position

@@ -1,4 +1,8 @@
-"""What a job asks of a table's columns."""
+"""What a job asks of a table's columns.
+
+`inputs` turns that into Pandera schemas, `outputs` has the schemas of the ranked tables, and `validation` runs both.
+They are separate modules because Pandera is slow to import, and commands that only read a result do not need it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ class Check:
     """A test of a column's values, with the words for those that fail."""
 
     passes: Callable[[pa.Array], pa.Array]
-    """From the values as read to a boolean for each. What it says of a blank is ignored."""
+    """Takes the values as read, and gives a boolean for each. Its answer for a blank is ignored."""
     problem: str
     """Completes "3 values that are ...", such as "not levels"."""
     remedy: str

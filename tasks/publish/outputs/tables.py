@@ -1,0 +1,39 @@
+"""Describes a result's ranked tables, for what validates, exports and delivers them."""
+
+from typing import NamedTuple
+
+from nearkin.schemas.job import Job
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.tasks.neighbours.contributions import id_column
+
+
+class RankedTable(NamedTuple):
+    table: str
+    owner: str
+    member: str
+    value: str
+
+
+RANKED_TABLES = [
+    RankedTable("neighbours", "source_id", "target_id", "distance"),
+    RankedTable("picks", "source_id", "target_id", "distance"),
+    RankedTable("recommendations", "user_id", "item_id", "score"),
+]
+
+
+def named_rows(job: Job) -> dict[str, tuple[str, str]]:
+    """For each id column of a result: the table with the rows that it names, and that table's own id column."""
+    if isinstance(job, NeighboursJob):
+        return {
+            "source_id": ("source", id_column(job.source)),
+            "target_id": ("target", id_column(job.target or job.source)),
+        }
+    ranked = {"source_id": ("source", "id"), "target_id": ("target", "id")}
+    return ranked | {"user_id": ("users", "user_id"), "item_id": ("items", "item_id")}
+
+
+def main_list(job: Job) -> str:
+    """The table that the job is run for."""
+    if isinstance(job, NeighboursJob):
+        return "picks" if job.has_picks else "neighbours"
+    return "recommendations" if job.recommend else "neighbours"
