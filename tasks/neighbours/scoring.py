@@ -10,7 +10,7 @@ from nearkin.tasks.common.arrays import taken_rows
 from nearkin.tasks.common.database import Connection, connect, fetch
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Tables
-from nearkin.tasks.neighbours.attribute import Attribute, macros_of
+from nearkin.tasks.neighbours.attribute import Attribute, create_ranking_macros, macro_files
 
 
 class Scorer:
@@ -18,7 +18,7 @@ class Scorer:
         self.batch_bytes = min(2**22 * min(max(len(attributes), 8), 32), options.memory // (16 * options.threads))
         """Of paired features for one query: enough to make its planning a small part."""
         registers = any(attribute.encoder.stored for attribute in attributes)
-        self.db = (_database if registers else _kept_database)(macros_of(attributes), options.memory)
+        self.db = (_database if registers else _kept_database)(macro_files(attributes), options.memory)
         for attribute in attributes:
             attribute.encoder.register(self.db)
 
@@ -26,10 +26,10 @@ class Scorer:
         return fetch(self.db, query, tables)
 
 
-def _database(macros: str, memory: int) -> Connection:
+def _database(macros: tuple[str, ...], memory: int) -> Connection:
     # Each of our threads runs whole queries, which spares DuckDB's threads their merging.
     db = connect(Options(threads=1, memory=memory))
-    db.execute(macros)
+    create_ranking_macros(db, macros)
     return db
 
 
