@@ -6,7 +6,6 @@ definitions:
   nightly: &nightly
     entrypoint: nearkin.flows.job:run
     work_pool: {name: nearkin}
-    concurrency_limit: {limit: 1, collision_strategy: ENQUEUE}
 
 deployments:
   - <<: *nightly

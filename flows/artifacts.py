@@ -26,11 +26,11 @@ def faults(job: Path, error: JobError) -> None:
     create_markdown_artifact(text, _key(job, "faults"), "Faults in the job or its data")
 
 
-def outcome(job: Path, summary: Summary) -> None:
+def outcome(job: Path, summary: Summary, *, with_samples: bool) -> None:
     rows = [{"measure": name.replace("_", " "), "value": figure(name, n)} for name, n in summary.counts.items()]
     rows += [{"measure": f"seconds to {step}", "value": f"{time:.2f}"} for step, time in summary.seconds.items()]
     create_table_artifact(rows, _key(job, "counts"), "Unchanged since the last run" if summary.unchanged else "Counts")
-    if summary.unchanged:
+    if summary.unchanged or not with_samples:
         return
     with suppress(Held):
         for table, sample in samples(summary.out).items():

@@ -1,57 +1,74 @@
-"""Ranks partitions on a Dask cluster, each as a Prefect task."""
+"""Runs the partitions of `rank` and `recommend` on a Dask cluster, each as a Prefect task."""
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import distributed
 import httpx
 import pyarrow as pa
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.settings import get_current_settings
 from prefect_dask import DaskTaskRunner
 
-from nearkin.flows.runner import RETRIED, TaskRunner
+from nearkin.flows.dask_worker import with_own_limits
+from nearkin.flows.privacy import values_withheld
+from nearkin.flows.runner import TaskRunner, task_named
 from nearkin.schemas.errors import RunError
 from nearkin.schemas.job import Job
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.pipeline import exchange
-from nearkin.tasks.pipeline.exchange import Exchange, Order
+from nearkin.tasks.pipeline.exchange import Exchange, WorkerConfig
+from nearkin.tasks.pipeline.failures import plain_errors
 from nearkin.tasks.pipeline.runner import Ranking
 
 
-@task(name="rank", task_run_name="rank {number}", cache_policy=NO_CACHE, persist_result=False, **RETRIED)
-def rank_partition(order: Order, name: str, number: int, sized: bool) -> None:
-    """`sized` says that the order's threads and memory are for this worker. If not, its own limits count."""
-    if not sized:
-        worker = distributed.get_worker()
-        memory = int(worker.memory_manager.memory_limit or Options().memory)
-        order = replace(order, options=replace(order.options, threads=worker.state.nthreads, memory=memory))
-    exchange.fulfil(order, name)
+def _rank_on_worker(config: WorkerConfig, step: str, name: str, own_limits: bool, sends_samples: bool) -> None:
+    # A worker may have joined since the run checked the others.
+    if problem := exchange.worker_problem(config):
+        raise RunError(f"The Dask worker {distributed.get_worker().address}: {problem}.")
+    if own_limits:
+        config = replace(config, options=with_own_limits(config.options))
+    with values_withheld(unless=sends_samples), plain_errors():
+        exchange.rank_partition(config, step, name)
 
 
-def _unfit(order: Order, api: str | None) -> str | None:
-    """On a worker: what keeps it from taking part."""
+_PARTITION = task_named("partition", "Ranks one partition on a Dask worker.", _rank_on_worker, retried=True)
+
+
+def _make_ready(config: WorkerConfig, api: str | None) -> str | None:
+    """Warms this worker up, or says why it cannot take part."""
     try:
         if api:
             httpx.get(f"{api}/health")
     except httpx.TransportError:
         return "cannot reach Prefect's server. Set PREFECT_API_URL to one that every machine can reach"
-    return exchange.unfit(order)
+    if not (problem := exchange.worker_problem(config)):
+        exchange.warm_up_worker(config)
+    return problem
 
 
 class ClusterRunner(TaskRunner):
     """Starts `workers` local processes with `options` each, or joins the scheduler at `address`."""
 
+    has_workers = True
+
     def __init__(
-        self, tell: Callable[[str], None], options: Options, workers: int | None, address: str | None, work: str | None
+        self,
+        tell: Callable[[str], None],
+        options: Options,
+        workers: int | None,
+        address: str | None,
+        work: str | None,
+        *,
+        sends_samples: bool,
     ) -> None:
-        super().__init__(tell)
+        super().__init__(tell, sends_samples=sends_samples)
         self._options, self._workers, self._address, self._work = options, workers, address, work
+        if work and "://" in work:
+            exchange.check_work_url(work)
 
     def _task_runner(self) -> DaskTaskRunner:
         if self._address:
@@ -69,29 +86,32 @@ class ClusterRunner(TaskRunner):
 
     @contextmanager
     def workers(self, job: Job, folder: Path) -> Iterator[None]:
-        with ExitStack() as stack:
-            with self.timed("cluster"):
-                self._exchange = stack.enter_context(Exchange.opened(job, self._options, folder, self._work))
-                self._dask = stack.enter_context(self._task_runner())
-                client = self._dask.client
-                if not client.nthreads():
-                    self.tell("Waiting for a Dask worker.")
-                    client.wait_for_workers(1)
-                answers = client.run(_unfit, self._exchange.order, get_current_settings().api.url, on_error="return")
-                if faults := [f"The Dask worker {worker}: {fault}." for worker, fault in answers.items() if fault]:
-                    raise RunError("\n".join(faults))
+        with Exchange.opened(job, self._options, folder, self._work) as opened, self._task_runner() as dask:
+            self._exchange, self._dask, client = opened, dask, dask.client
+            if not client.nthreads():
+                self.tell("Waiting for a Dask worker.")
+                client.wait_for_workers(1)
+            answers = client.run(_make_ready, opened.config, get_current_settings().api.url, on_error="return")
+            if problems := [f"The Dask worker {worker}: {problem}." for worker, problem in answers.items() if problem]:
+                raise RunError("\n".join(problems))
             self.least_partitions = max(8, 4 * len(answers))
             try:
                 yield
             finally:
                 with suppress(OSError):
-                    client.run(exchange.forget, self._exchange.order, on_error="ignore")
+                    client.run(exchange.forget, opened.config, on_error="ignore")
 
     def rank(self, ranking: Ranking, partitions: Iterator[tuple[str, pa.Table]]) -> Iterator[str]:
-        client, order = self._dask.client, self._exchange.order
-        self._exchange.offer(ranking.prepared)
+        client = self._dask.client
+        self._exchange.share(ranking)
         running = distributed.as_completed(loop=client.loop)
         sent: dict[distributed.Future, tuple[str, PrefectFuture[None]]] = {}
+        parameters = {
+            "config": self._exchange.config,
+            "step": ranking.step,
+            "own_limits": bool(self._address),
+            "sends_samples": self.sends_samples,
+        }
 
         def collect() -> str:
             name, future = sent.pop(next(running))
@@ -101,13 +121,13 @@ class ClusterRunner(TaskRunner):
                 raise RunError(
                     f"A partition stopped every worker that tried it. Try --partition-rows. {error}"
                 ) from None
-            self._exchange.collect(name, ranking.parts)
+            self._exchange.collect(ranking, name)
             return name
 
         for number, (name, partition) in enumerate(partitions, 1):
-            self._exchange.send(name, partition)
-            parameters = {"order": order, "name": name, "number": number, "sized": not self._address}
-            future = self._dask.submit(rank_partition, parameters)
+            self._exchange.send(ranking.step, name, partition)
+            task = _PARTITION.with_options(task_run_name=f"{ranking.step} {number}")
+            future = self._dask.submit(task, parameters | {"name": name})
             sent[future.wrapped_future] = name, future
             running.add(future.wrapped_future)
             # Enough to keep every worker busy, without writing the whole source out ahead of them.

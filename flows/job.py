@@ -1,15 +1,19 @@
 """The flow that runs a job of either kind."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 
 from prefect import flow, get_run_logger
-from prefect.runtime import flow_run, task_run
+from prefect.runtime import flow_run
 
-from nearkin.flows import artifacts
-from nearkin.flows.runner import RETRIED, TaskRunner, is_transient, step
+from nearkin.flows import artifacts, server
+from nearkin.flows.killed_runs import note_end, note_start
+from nearkin.flows.privacy import values_withheld, whole
+from nearkin.flows.runner import TaskRunner
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job
 from nearkin.tasks.common.options import Engine, Options, given
@@ -26,7 +30,17 @@ def _name() -> str:
     return f"{artifacts.title(Path(flow_run.parameters['job']))} {due:%Y-%m-%d %H:%M}".replace("/", " ")
 
 
-@flow(name="nearkin", flow_run_name=_name, persist_result=False)
+@flow(
+    name="nearkin",
+    flow_run_name=_name,
+    persist_result=False,
+    log_prints=False,
+    on_running=[note_start],
+    on_completion=[note_end],
+    on_failure=[note_end],
+    on_crashed=[note_end],
+    on_cancellation=[note_end],
+)
 def run(
     job: str,
     out: str | None = None,
@@ -39,43 +53,55 @@ def run(
     workers: int | None = None,
     dask: str | None = None,
     work: str | None = None,
+    accept: bool = False,
 ) -> Summary:
     """Runs a job file and publishes its result. The parameters are those of `nearkin run`."""
-    log = get_run_logger()
+    log, file = get_run_logger(), Path(job)
 
     def tell(news: str) -> None:
         log.info("%s", news)
         for listener in listeners:
             listener(news)
 
-    def attempt() -> Summary:
-        loaded = load_job(Path(job))
+    with _reported(file, sends_samples=server.is_own()):
+        loaded = load_job(file)
+    sends_samples = loaded.send_samples or server.is_own()
+    with _reported(file, sends_samples=True):
         options = given(engine=engine, threads=threads, memory=memory, partition_rows=partition_rows, wait=wait)
-        options, runner = _runner(tell, options, workers, dask, work)
-        result = result_path(loaded, Path(job), Path(out) if out else None)
-        try:
-            return run_job(loaded, result, options, runner, force=force)
-        except OSError as error:
-            if is_transient(error) and task_run.run_count <= RETRIED["retries"]:
-                tell(f"{error} Trying again.")
-            raise
-
-    try:
-        # A new attempt starts from a clean workspace and the partitions that are finished.
-        summary = step.with_options(name="run", task_run_name="run", **RETRIED)(attempt)
-    except JobError as error:
-        artifacts.faults(Path(job), error)
-        raise
-    log.info("%s", summary)
-    artifacts.outcome(Path(job), summary)
+        options, runner = _runner(tell, options, workers, dask, work, sends_samples)
+    with _reported(file, sends_samples=sends_samples):
+        result = result_path(loaded, file, Path(out) if out else None)
+        summary = run_job(loaded, result, options, runner, force=force, accept=accept)
+        summary = replace(summary, server=server.foreign_url())
+        log.info("%s", summary)
+        artifacts.outcome(file, summary, with_samples=sends_samples)
     return summary
 
 
+@contextmanager
+def _reported(job: Path, *, sends_samples: bool) -> Iterator[None]:
+    """Leaves the faults as an artifact. What the server is not told goes to standard error, if no command shows it."""
+    try:
+        with values_withheld(unless=sends_samples):
+            yield
+    except Exception as error:
+        if isinstance(error, JobError):
+            artifacts.faults(job, error)
+        if whole(error) is not error and not listeners:
+            sys.stderr.write(f"{whole(error)}\n")
+        raise
+
+
 def _runner(
-    tell: Callable[[str], None], options: Options, workers: int | None, dask: str | None, work: str | None
+    tell: Callable[[str], None],
+    options: Options,
+    workers: int | None,
+    dask: str | None,
+    work: str | None,
+    sends_samples: bool,
 ) -> tuple[Options, TaskRunner]:
     if not (workers or dask):
-        return options, TaskRunner(tell)
+        return options, TaskRunner(tell, sends_samples=sends_samples)
     try:
         from nearkin.flows.cluster import ClusterRunner
     except ModuleNotFoundError:
@@ -83,4 +109,4 @@ def _runner(
     if workers:
         options = replace(options, memory=options.memory // (workers + 1))
     each = replace(options, threads=max(1, options.threads // (workers or 1)))
-    return options, ClusterRunner(tell, each, workers, dask, work)
+    return options, ClusterRunner(tell, each, workers, dask, work, sends_samples=sends_samples)

@@ -1,49 +1,98 @@
 """The step runner that makes each step, and each partition, a Prefect task."""
 
-import errno
-import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, cast
 from uuid import UUID
 
-from prefect import task
+import pyarrow as pa
+from prefect import Task
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import task_run
+from prefect.states import State
 
-from nearkin.tasks.pipeline.runner import Runner
+from nearkin.flows.privacy import values_withheld
+from nearkin.tasks.pipeline.failures import is_transient, plain_errors
+from nearkin.tasks.pipeline.runner import Ranking, Runner, Step
+from nearkin.tasks.pipeline.steps import STEPS
 
-T = TypeVar("T")
+RETRY_DELAYS = [1.0, 5.0, 25.0]
 
-
-_LASTING = [os.strerror(code) for code in (errno.EACCES, errno.EFBIG, errno.ENOSPC, errno.ENOTDIR, errno.EROFS)]
-
-
-def is_transient(error: object) -> bool:
-    """A fault in reading or writing may be gone a moment later. A fault in the data will not."""
-    return isinstance(error, OSError) and not any(reason in str(error) for reason in _LASTING)
-
-
-RETRIED: dict[str, Any] = {
-    "retries": 3,
-    "retry_delay_seconds": [1, 5, 25],
-    "retry_condition_fn": lambda task, task_run, state: is_transient(state.data),
-}
+# What a task is to do. It is no parameter, as Prefect would copy that, open database and all, to each Dask worker.
+_action: ContextVar[Callable[[], None]] = ContextVar("action")
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
-def step(function: Callable[[], T]) -> T:
-    return function()
+def _perform() -> None:
+    _action.get()()
+
+
+def task_named(name: str, description: str | None, function: Callable[..., None], *, retried: bool) -> Task[..., None]:
+    retries: dict[str, Any] = {
+        "retries": len(RETRY_DELAYS),
+        "retry_delay_seconds": RETRY_DELAYS,
+        "retry_condition_fn": lambda task, task_run, state: is_transient(state.data),
+    }
+    made = Task(
+        function,
+        name=name,
+        task_run_name=name,
+        description=description,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        **retries if retried else {},
+    )
+    made.task_key = f"nearkin.{name}"  # By default it is the function's, which the steps share.
+    return made
+
+
+TASKS = {step.name: task_named(step.name, step.action.__doc__, _perform, retried=step.retried) for step in STEPS}
+_PARTITION = task_named("partition", "Ranks one partition of a step's rows.", _perform, retried=False)
 
 
 class TaskRunner(Runner):
-    _bar: UUID | None = None
+    def __init__(self, tell: Callable[[str], None], *, sends_samples: bool) -> None:
+        super().__init__(tell)
+        self.sends_samples = sends_samples
+        self._last: list[State[None]] = []
+        self._bars: dict[str, UUID] = {}
 
-    def call(self, name: str, function: Callable[[], T]) -> T:
-        return step.with_options(name=name.split()[0], task_run_name=name)(function)
+    @contextmanager
+    def _doing(self, action: Callable[[], None], *, retried: bool = False) -> Iterator[None]:
+        def guarded() -> None:
+            try:
+                with values_withheld(unless=self.sends_samples), plain_errors():
+                    action()
+            except OSError as error:
+                if retried and is_transient(error) and task_run.run_count <= len(RETRY_DELAYS):
+                    self.tell(f"{error} Trying again.")
+                raise
 
-    def show_progress(self, done: int, total: int) -> None:
-        super().show_progress(done, total)
-        if self._bar:
-            update_progress_artifact(self._bar, 100 * done / total)
+        token = _action.set(guarded)
+        try:
+            yield
+        finally:
+            _action.reset(token)
+
+    def call(self, step: Step, run: Any) -> None:
+        """Each step waits for the one before it, which draws the edge between them in Prefect's graph."""
+        with self._doing(lambda: step.action(run), retried=step.retried):
+            state = TASKS[step.name](wait_for=self._last, return_state=True)
+        state.result()
+        self._last = [state]
+
+    def rank(self, ranking: Ranking, partitions: Iterator[tuple[str, pa.Table]]) -> Iterator[str]:
+        for number, (name, partition) in enumerate(partitions, 1):
+            with self._doing(partial(ranking.rank, name, partition)):
+                _PARTITION.with_options(task_run_name=f"{ranking.step} {number}")()
+            yield name
+
+    def show_progress(self, step: str, done: int, total: int) -> None:
+        super().show_progress(step, done, total)
+        if step in self._bars:
+            update_progress_artifact(self._bars[step], 100 * done / total)
         else:
-            self._bar = create_progress_artifact(100 * done / total, description="Partitions ranked")  # type: ignore[assignment]
+            bar = create_progress_artifact(100 * done / total, description=f"Partitions of `{step}`")
+            self._bars[step] = cast(UUID, bar)

@@ -1,110 +1,94 @@
 """A Prefect server for the length of one command, where the user has set none up.
 
 It stands in for Prefect's own temporary server, and keeps its runs in the same database. That one starts only after
-the command has imported all of the server's code too, and outlives a command that is killed. This one starts while
-the command loads its libraries, and stops when its standard input closes.
+the command has imported all of the server's code too, outlives a command that is killed, and has no login. This one
+starts while the command loads its libraries, stops with the command, and answers only those who know its password.
 """
 
-import gc
 import os
-import socket
+import secrets
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
+from nearkin.flows import server_process
 from nearkin.schemas.errors import RunError
 
+_OWN_URL = "NEARKIN_OWN_PREFECT_API_URL"
+"""In the environment, so that the processes of scheduled runs see it too."""
 _LASTING = {"PREFECT_SERVER_UI_API_URL": "/api"}
-_BRIEF = {
-    "PREFECT__SERVER_EPHEMERAL": "1",
-    "PREFECT_SERVER_UI_ENABLED": "0",
-    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "0",
-    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "0",
-}
 
 
-def _configured() -> bool:
+class OwnServer(NamedTuple):
+    address: str
+    password: str
+
+
+def _api_url() -> str | None:
     from prefect.settings import get_current_settings
 
-    return bool(get_current_settings().api.url)
+    return get_current_settings().api.url
+
+
+def is_own() -> bool:
+    """True if Prefect is pointed at a server that nearkin started."""
+    return _OWN_URL in os.environ and os.environ[_OWN_URL] == _api_url()
+
+
+def foreign_url() -> str | None:
+    """The address of the server that the user set up, if Prefect is pointed at one."""
+    from nearkin.schemas.job.inputs import without_secrets
+
+    return without_secrets(url) if (url := _api_url()) and not is_own() else None
 
 
 @contextmanager
-def available(meanwhile: Callable[[], object] = lambda: None, *, lasting: bool = False) -> Iterator[None]:
-    """Points Prefect at a server, after calling `meanwhile`. A `lasting` one has a scheduler and the UI."""
+def available(meanwhile: Callable[[], object] = lambda: None, *, lasting: bool = False) -> Iterator[OwnServer | None]:
+    """Starts a server while `meanwhile` runs, unless the user has one. A `lasting` one has a scheduler and the UI."""
     if os.environ.get("PREFECT_API_URL"):
-        yield
+        yield None
         return
+    password = f"nearkin:{secrets.token_urlsafe(24)}"
+    # The UI has the server's own origin, so no page needs leave to call it.
+    guards = {"PREFECT_SERVER_API_AUTH_STRING": password, "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "none"}
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-m", server_process.__name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        env=os.environ | (_LASTING if lasting else _BRIEF),
+        env=os.environ | guards | (_LASTING if lasting else server_process.BRIEF),
         # Ctrl-C must not stop it before it has recorded that the run was stopped.
         start_new_session=True,
-    ) as server:
-        assert server.stdout
-        # Only Prefect can tell whether a profile names a server, and it is slow to import.
-        if _configured():
-            server.kill()
-            yield
-            return
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-        from prefect.settings import PREFECT_API_URL, temporary_settings
-
+    ) as process:
+        assert process.stdout
         try:
-            meanwhile()
-            url = server.stdout.readline().strip()
+            # Only Prefect can tell whether a profile names a server, and it is slow to import.
+            if not (configured := _api_url()):
+                meanwhile()
+            address = "" if configured else process.stdout.readline().strip()
         except BaseException:
-            server.kill()
+            process.kill()
             raise
-        if not url:
+        if configured:
+            process.kill()
+            yield None
+        elif address:
+            with _pointed_at(own := OwnServer(address, password)):
+                yield own
+        else:
             raise RunError("Prefect's server did not start. --direct runs a job without it.")
-        with temporary_settings({PREFECT_API_URL: url}):
-            try:
-                yield
-            finally:
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
 
 
-def _serve() -> None:
-    # Importing makes many objects and no garbage.
-    gc.disable()
-    if _configured():
-        return
-    import uvicorn
-    from filelock import FileLock
-    from prefect.server.api.server import create_app
-    from prefect.settings import get_current_settings
+@contextmanager
+def _pointed_at(server: OwnServer) -> Iterator[None]:
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-    # Two servers that start at once would both try to create the database.
-    starting = FileLock(get_current_settings().home / "nearkin.lock")
-    listener = socket.create_server(("127.0.0.1", 0))
-
-    class Server(uvicorn.Server):
-        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-            with starting:
-                await super().startup(sockets)
-            gc.freeze()
-            gc.enable()
-            if self.started:
-                print(f"http://127.0.0.1:{listener.getsockname()[1]}/api", flush=True)
-
-    server = Server(uvicorn.Config(create_app(), log_level="error", lifespan="on", timeout_graceful_shutdown=2))
-
-    def stop_with_parent() -> None:
-        sys.stdin.read()
-        server.should_exit = True
-
-    threading.Thread(target=stop_with_parent, daemon=True).start()
-    server.run([listener])
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()
+    url = os.environ[_OWN_URL] = f"{server.address}/api"
+    with temporary_settings({PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: server.password}):
+        try:
+            yield
+        finally:
+            server_process.drain_clients()
+            del os.environ[_OWN_URL]

@@ -43,7 +43,8 @@ def _directly(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> 
     from nearkin.tasks.publish.result_file import result_path
 
     options, loaded = settings.options(), load_job(job)
-    return run_job(loaded, result_path(loaded, job, settings.out), options, Runner(tell), force=settings.force)
+    result = result_path(loaded, job, settings.out)
+    return run_job(loaded, result, options, Runner(tell), force=settings.force, accept=settings.accept)
 
 
 def _as_flow(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> "Summary":
@@ -57,13 +58,17 @@ def _as_flow(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> "
 
         options, loaded = settings.options(), load_job(job)
         warm_up(loaded, index=needs_index(loaded, options))
-        import_module("pandera.pyarrow")
+        import_module("nearkin.tasks.validate.table")
         import_module("nearkin.flows.job")
 
     tell("start Prefect")
     with server.available(meanwhile=load):
         from nearkin.flows.job import listeners, run
+        from nearkin.flows.privacy import whole
 
         settings.options()
         listeners[:] = [tell]
-        return run(**settings.parameters(job))
+        try:
+            return run(**settings.parameters(job))
+        except Exception as error:
+            raise whole(error) from whole(error).__cause__

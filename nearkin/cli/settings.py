@@ -22,6 +22,8 @@ class RunSettings:
         The result file. Default: the job's `out`, else the job's name with .duckdb.
     force
         Rank every row again, even if nothing has changed.
+    accept
+        Publish although a check fails.
     engine
         How pairs are chosen for scoring. The result is the same.
     threads
@@ -42,6 +44,7 @@ class RunSettings:
 
     out: Path | None = None
     force: bool = False
+    accept: bool = False
     engine: Engine = "auto"
     threads: int | None = None
     memory: str | None = None

@@ -1,5 +1,5 @@
 -- One row for each finished run. Times are in UTC.
-create table result.runs as
+create or replace table result.runs as
 {% if history %}
 from previous.runs
 union all by name
@@ -13,5 +13,6 @@ select
     {{ fingerprints | literal }}::json as fingerprints,
     {{ counts | literal }}::json as counts,
     {{ seconds | literal }}::json as seconds,
+    {{ checks | literal }}::json as checks,
     {{ version | literal }} as version,
     {{ format_version }} as format_version

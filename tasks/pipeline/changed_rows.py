@@ -14,7 +14,7 @@ from nearkin.tasks.common.work import Work
 def compare(db: Connection, work: Work) -> int:
     """Fills `resume.changed` and `resume.stale` from the result attached as `previous`. Returns the rows kept."""
     with db.cursor() as cursor:
-        cursor.execute("create schema resume")
+        cursor.execute("drop schema if exists resume cascade; create schema resume")
         cursor.execute("create table resume.source as select 0 as part, * from previous.internal.source limit 0")
         for part, partition in enumerate(work.partitions()):
             cursor.register("partition", partition)
@@ -26,7 +26,7 @@ def compare(db: Connection, work: Work) -> int:
 
 
 def changed(db: Connection, work: Work) -> Iterator[pa.Table]:
-    """What `compare` left to rank of each partition."""
+    """Each partition, less the rows that `compare` found unchanged."""
     with db.cursor() as cursor:
         for part, partition in enumerate(work.partitions()):
             [ids] = cursor.table(f"select source_id from resume.changed where part = {part}").columns

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.common.work import Tables
 from nearkin.tasks.pipeline import fingerprints
 from nearkin.tasks.pipeline.runner import Ranking
 from nearkin.tasks.pipeline.store import Store
@@ -20,8 +20,8 @@ from nearkin.tasks.pipeline.warm_up import needs_index, warm_up
 
 
 @dataclass(frozen=True)
-class Order:
-    """All that a worker is told, besides the name of a partition."""
+class WorkerConfig:
+    """All that a worker is told, besides a partition's step and name."""
 
     location: str
     """This run's own folder."""
@@ -31,23 +31,42 @@ class Order:
     code: str = field(default_factory=fingerprints.of_code)
 
 
-class Exchange:
-    """The run's side."""
+def check_work_url(url: str) -> None:
+    """Refuses a bucket that is out of reach, or is not there: making a folder in it would create it."""
+    try:
+        import fsspec
 
-    def __init__(self, order: Order) -> None:
-        self.order = order
-        self._store = Store(order.location)
+        system, path = fsspec.url_to_fs(url, use_listings_cache=False)
+        system.ls(path.partition("/")[0] or "/")
+    except (ImportError, ValueError) as error:
+        raise JobError(f"--work {url}: {error}. For s3:// install nearkin[s3].") from None
+    except FileNotFoundError:
+        raise JobError(f"--work {url}: there is no such bucket. Correct its name, or create it first.") from None
+    except Exception as error:
+        # Each file system has errors of its own, whose text can quote a request with its credentials.
+        raise JobError(
+            f"--work {url} could not be reached ({type(error).__name__}). "
+            "Check its address, and the credentials in the environment, such as AWS_ACCESS_KEY_ID."
+        ) from None
+
+
+class Exchange:
+    """The run's side of the work folder."""
+
+    def __init__(self, config: WorkerConfig) -> None:
+        self.config = config
+        self._store = Store(config.location)
 
     @classmethod
     @contextmanager
     def opened(cls, job: Job, options: Options, folder: Path, shared: str | None) -> Iterator["Exchange"]:
-        """In the run's local `folder`, or under `shared`, where it replaces what a killed run on the result left."""
+        """Opens it in the run's local `folder`, or under `shared`, where it replaces what a killed run left."""
         home = str(folder / "exchange")
         if shared:
             root = shared.rstrip("/") if "://" in shared else Path(shared).resolve()
             home = f"{root}/nearkin-{fingerprints.of_text(socket.gethostname(), home)}"
         Store(home).drop()
-        exchange = cls(Order(f"{home}/{os.urandom(8).hex()}", job, options, needs_index(job, options)))
+        exchange = cls(WorkerConfig(f"{home}/{os.urandom(8).hex()}", job, options, needs_index(job, options)))
         try:
             exchange._store.put("open", {})
             yield exchange
@@ -55,41 +74,45 @@ class Exchange:
             with suppress(OSError):
                 Store(home).drop()
 
-    def offer(self, prepared: Tables) -> None:
-        self._store.put("prepared", prepared)
+    def share(self, ranking: Ranking) -> None:
+        self._store.put(f"shared-{ranking.step}", ranking.shared)
 
-    def send(self, name: str, partition: pa.Table) -> None:
-        self._store.put(f"to-rank-{name}", {"partition": partition})
+    def send(self, step: str, name: str, partition: pa.Table) -> None:
+        self._store.put(f"to-{step}-{name}", {"partition": partition})
 
-    def collect(self, name: str, parts: Store) -> None:
-        self._store.move(name, parts)
-        self._store.drop(f"to-rank-{name}")
+    def collect(self, ranking: Ranking, name: str) -> None:
+        self._store.move(name, ranking.parts)
+        self._store.drop(f"to-{ranking.step}-{name}")
 
 
-# A Ranker uses all of a worker's threads, so a worker ranks one partition at a time, and keeps one run's Ranker.
+# The rest runs on a worker. A Ranker uses all its threads, so it ranks one partition at a time, and keeps one Ranker.
 _turn = threading.Lock()
-_rankings: dict[str, Ranking] = {}
+_rankings: dict[tuple[str, str], Ranking] = {}
 
 
-def unfit(order: Order) -> str | None:
-    """On a worker: what keeps it from taking part. If nothing does, it gets ready."""
-    if fingerprints.of_code() != order.code:
+def worker_problem(config: WorkerConfig) -> str | None:
+    """Says why this worker cannot take part, if it cannot."""
+    if fingerprints.of_code() != config.code:
         return "has another version of nearkin. Install the same one on every machine"
-    if not Store(order.location).has("open"):
+    if not Store(config.location).has("open"):
         return "cannot see the work folder. Give --work a shared folder or an fsspec URL"
-    warm_up(order.job, index=order.needs_index)
     return None
 
 
-def fulfil(order: Order, name: str) -> None:
-    """On a worker: ranks one partition."""
-    store = Store(order.location)
+def warm_up_worker(config: WorkerConfig) -> None:
+    warm_up(config.job, index=config.needs_index)
+
+
+def rank_partition(config: WorkerConfig, step: str, name: str) -> None:
+    store, key = Store(config.location), (config.location, step)
     with _turn:
-        if order.location not in _rankings:
+        if key not in _rankings:
             _rankings.clear()
-            _rankings[order.location] = Ranking(order.job, store.get("prepared"), order.options, store)
-        _rankings[order.location].rank(name, store.get(f"to-rank-{name}")["partition"])
+            _rankings[key] = Ranking(step, config.job, store.get(f"shared-{step}"), config.options, store)
+        _rankings[key].rank(name, store.read(f"to-{step}-{name}", "partition"))
 
 
-def forget(order: Order) -> None:
-    _rankings.pop(order.location, None)
+def forget(config: WorkerConfig) -> None:
+    """Frees the run's Ranker."""
+    for key in [key for key in _rankings if key[0] == config.location]:
+        _rankings.pop(key, None)

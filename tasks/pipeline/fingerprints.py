@@ -1,38 +1,23 @@
 """Digests that tell whether anything a result depends on has changed."""
 
 import hashlib
-import io
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 from xxhash import xxh3_128
 
 from nearkin import sql
-from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.common.paths import is_database
-from nearkin.tasks.ingest.files import File, find_files
-from nearkin.tasks.pipeline.store import write_parquet
-
-
-class _Digest(io.BufferedIOBase):
-    """A file that keeps only the digest of what is written to it."""
-
-    def __init__(self) -> None:
-        self.state = xxh3_128()
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.state.update(data)
-        return len(data)
+from nearkin.tasks.common.work import Tables
+from nearkin.tasks.ingest.files import File
+from nearkin.tasks.pipeline.store import DigestingFile, write_parquet
+from nearkin.tasks.publish.destination import local_files
+from nearkin.tasks.publish.record import ranking_keys
 
 
 def of_text(*texts: str | None) -> str:
@@ -40,51 +25,60 @@ def of_text(*texts: str | None) -> str:
 
 
 def of_tables(tables: Iterable[pa.Table]) -> str:
-    digest = _Digest()
+    digest = DigestingFile()
     for table in tables:
         # Arrow's buffers hold arbitrary bytes under each null. Parquet holds the values alone.
         write_parquet(table.combine_chunks(), digest)
-    return digest.state.hexdigest()
-
-
-def files_of(spec: Input) -> list[File]:
-    """Empty if they cannot be found, which is reported later with the job's other faults."""
-    try:
-        return find_files(spec) if spec.path else []
-    except JobError:
-        return []
-
-
-def _of_file(file: File) -> str | None:
-    """None for a DuckDB file, whose bytes say little: it has a log beside it, and its views may read other files."""
-    with file.open(raw=True) as content:
-        start = content.read(12)
-        if is_database(start):
-            return None
-        return hashlib.file_digest(content, lambda: xxh3_128(start)).hexdigest()  # type: ignore[call-overload]
+    return digest.hexdigest()
 
 
 @cache
 def of_code() -> str:
-    """Stands for nearkin's version, and also tells apart two commits that carry the same number."""
+    """The digest of nearkin's own code. Unlike its version, this tells apart two commits that carry the same number."""
     root = Path(sql.__file__).parent.parent
     paths = (path for name in ("schemas", "sql", "tasks") for path in sorted((root / name).rglob("*")))
     return of_text(*(path.read_text("utf-8") for path in paths if path.suffix in (".py", ".sql")))
 
 
 def of_job(job: Job) -> dict[str, str]:
-    """Of nearkin, the job, and the bytes of each input that is a plain file."""
-    found = {"nearkin": of_code(), "job": of_text(job.model_dump_json())}
-    for key, spec in job.inputs().items():
-        digests = [_of_file(file) for file in files_of(spec)]
-        if digests and all(digests):
-            found[key] = of_text(*digests)
-    return found
+    return {"nearkin": of_code(), "job": of_text(job.model_dump_json())}
+
+
+def of_basis(job: Job, shared: Tables) -> str:
+    """The digest of all that a partition's lists depend on, other than its own rows."""
+    return of_text(of_code(), ranking_keys(job), *shared, of_tables(shared.values()))
+
+
+def _plain_files(spec: Input) -> list[File]:
+    """An input's files, if their bytes settle its rows.
+
+    A database has a log beside it, and its views may read other files. A remote file may differ from one download to
+    the next with no sign of it.
+    """
+    files = local_files(spec)
+    return [] if any(file.is_database for file in files) else files
+
+
+def of_files(job: Job) -> dict[str, str]:
+    """A digest for each input that is plain local files. Names count, as a folder's name can be a column."""
+    inputs = {key: _plain_files(spec) for key, spec in job.inputs().items()}
+    return {key: of_text(*(file.label + _of_file(file) for file in files)) for key, files in inputs.items() if files}
+
+
+def _of_file(file: File) -> str:
+    with file.open(raw=True) as content:
+        return hashlib.file_digest(content, xxh3_128).hexdigest()  # type: ignore[call-overload]
+
+
+def stamps(job: Job) -> list[tuple[int, ...]]:
+    """Numbers that change if a local input is written or replaced, even if it is then put back."""
+    stats = (Path(file.location).stat() for spec in job.inputs().values() for file in local_files(spec))
+    return [(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
 
 
 def files_tell_all(job: Job, fingerprints: dict[str, str]) -> bool:
-    """Not so where an input is no plain file, or has a condition, which may hold `current_date`."""
-    return all(key in fingerprints and not spec.where for key, spec in job.inputs().items())
+    """True if every input is plain local files, with no SQL of its own, which could hold `current_date`."""
+    return all(key in fingerprints and not (spec.where or spec.sql) for key, spec in job.inputs().items())
 
 
 def of_rows(workspaces: Iterable[Connection]) -> str:

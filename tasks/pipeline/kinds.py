@@ -1,33 +1,46 @@
-"""The Work and the Ranker of each kind of job. Only the kind in use is imported."""
+"""The code that each kind of job brings to the steps. Only the kind in use is imported, to keep start-up short."""
 
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
 
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.common.work import Ranker, Tables, Work
-
-
-def kind_of(job: Job) -> str:
-    return "neighbours" if isinstance(job, NeighboursJob) else "ratings"
-
-
-def _class(job: Job, role: str) -> Any:
-    kind = kind_of(job)
-    return getattr(import_module(f"nearkin.tasks.{kind}.{role}"), kind.title() + role.title())
-
-
-def import_kind(job: Job) -> None:
-    """Loads the code ahead of its use."""
-    _class(job, "work")
-    _class(job, "ranker")
+from nearkin.tasks.common.work import Ranker, ReadRanked, Tables, Work
 
 
 def work_for(job: Job, db: Connection, options: Options) -> Work:
-    return _class(job, "work")(job, db, options)
+    if isinstance(job, NeighboursJob):
+        from nearkin.tasks.neighbours.work import NeighboursWork
+
+        return NeighboursWork(job, db, options)
+    from nearkin.tasks.ratings.work import RatingsWork
+
+    return RatingsWork(job, db, options)
 
 
-def ranker_for(job: Job, prepared: Tables, options: Options) -> Ranker:
-    return _class(job, "ranker")(job, prepared, options)
+def ranker_class(job: Job, step: str = "rank") -> Callable[..., Ranker]:
+    """The class that does the partitions of `rank` or `recommend`."""
+    if isinstance(job, NeighboursJob):
+        from nearkin.tasks.neighbours.ranker import NeighboursRanker
+
+        return NeighboursRanker
+    from nearkin.tasks.ratings.ranker import RatingsRanker
+
+    return RatingsRanker
+
+
+def has_recommend_step(job: Job) -> bool:
+    return False
+
+
+def has_pick_step(job: Job) -> bool:
+    """True if the picks depend on all sources' pools. Other picks are made as each partition is ranked."""
+    return isinstance(job, NeighboursJob) and job.capacity is not None
+
+
+def picks_of(job: Job, prepared: Tables, ranked: ReadRanked, options: Options) -> Tables:
+    from nearkin.tasks.neighbours.picks.capacity import pick
+
+    assert isinstance(job, NeighboursJob)
+    return pick(job, prepared, ranked, options)

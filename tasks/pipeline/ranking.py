@@ -1,4 +1,4 @@
-"""The rank step: each partition's tables go into the work folder, under a name made from all that they depend on."""
+"""Runs a step partition by partition, and keeps each finished one under a name made from all that it depends on."""
 
 import math
 import shutil
@@ -8,72 +8,52 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from nearkin.schemas.job import Job
-from nearkin.tasks.common.database import Connection
-from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.threads import ahead
-from nearkin.tasks.common.work import Tables, Work
-from nearkin.tasks.pipeline import changed_rows as rows
 from nearkin.tasks.pipeline import fingerprints
 from nearkin.tasks.pipeline.runner import Ranking, Runner
 from nearkin.tasks.pipeline.store import Store
-from nearkin.tasks.publish.previous import Previous
 
 
 @dataclass
 class Ranked:
-    """Where the ranked rows are."""
+    """Where the tables of a step's partitions are."""
 
-    basis: str
-    """The digest of all that a list depends on, other than its own source row."""
     parts: Store
     names: list[str] = field(default_factory=list)
     """The sets in `parts`, in order."""
     resumed: int = 0
     """How many of them an earlier try had finished."""
-    kept: int = 0
-    """How many source rows keep their lists from the previous result."""
-    kept_from: str | None = None
-    """That result's `run_id`."""
+
+    def files(self) -> dict[str, list[str]]:
+        """Each table's Parquet files."""
+        tables = self.parts.tables(self.names[0]) if self.names else []
+        return {table: [self.parts.path(name, table) for name in self.names] for table in tables}
+
+    def read(self, table: str) -> pa.Table:
+        return pa.concat_tables((self.parts.read(name, table) for name in self.names), promote_options="default")
 
 
-def rank(
-    job: Job,
-    db: Connection,
-    work: Work,
-    prepared: Tables,
-    options: Options,
-    runner: Runner,
-    folder: Path,
-    previous: Previous | None,
-) -> Ranked:
-    """Ranks what neither `folder` nor `previous` holds already."""
-    basis = fingerprints.of_text(
-        fingerprints.of_code(), job.model_dump_json(), *prepared, fingerprints.of_tables(prepared.values())
-    )
+def store_for(folder: Path, basis: str) -> Store:
+    """The store in `folder` for partitions with this basis. Those with any other are removed."""
     for stale in set(folder.glob("*")) - {folder / basis}:
         shutil.rmtree(stale)
-    ranked = Ranked(basis, Store(str(folder / basis)))
+    return Store(str(folder / basis))
 
-    partitions = work.partitions()
-    if previous:
-        with previous.attached(db) as last:
-            if last and last.basis == basis and "internal.source" in last.ranked:
-                ranked.kept, ranked.kept_from = rows.compare(db, work), last.run_id
-                partitions = rows.changed(db, work)
 
-    count = work.partition_count()
+def rank_partitions(ranking: Ranking, partitions: Iterable[pa.Table], count: int, runner: Runner) -> Ranked:
+    """Ranks those of the `count` partitions that the ranking's store does not hold already."""
+    ranked = Ranked(ranking.parts)
     pieces = math.ceil(runner.least_partitions / max(count, 1))
-    total, done = count * pieces, 0
+    done = 0
 
     def advance() -> None:
         nonlocal done
         done += 1
-        runner.progress(done, total)
+        runner.progress(ranking.step, done, count * pieces)
 
     def unfinished() -> Iterator[tuple[str, pa.Table]]:
         named = ((fingerprints.of_tables([piece]), piece) for piece in _split(partitions, pieces))
-        for name, partition in ahead(named, options.threads):
+        for name, partition in ahead(named, ranking.options.threads):
             if not partition.num_rows:
                 advance()
                 continue
@@ -84,7 +64,7 @@ def rank(
             else:
                 yield name, partition
 
-    for _ in runner.rank(Ranking(job, prepared, options, ranked.parts), unfinished()):
+    for _ in runner.rank(ranking, unfinished()):
         advance()
     return ranked
 

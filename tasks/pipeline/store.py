@@ -1,7 +1,9 @@
 """Named sets of tables as Parquet files, in a folder or at an fsspec URL."""
 
+import io
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -10,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
+from xxhash import xxh3_128
 
 from nearkin.tasks.common.work import Tables
 
@@ -23,6 +26,23 @@ def write_parquet(table: pa.Table, file: Any) -> None:
     table = pa.Table.from_arrays(table.columns, schema=pa.schema(fields))
     rows = min(_DUCKDB_ROW_GROUP, _ROW_GROUP_BYTES >> (table.nbytes // (len(table) or 1)).bit_length() or 1)
     pq.write_table(table, file, rows, compression="none", use_dictionary=False, write_statistics=False)
+
+
+class DigestingFile(io.BufferedIOBase):
+    """Keeps the digest of what is written to it, and passes the bytes on to `file` if there is one."""
+
+    def __init__(self, file: Any = None) -> None:
+        self._file, self._state = file, xxh3_128()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._state.update(data)
+        return len(data) if self._file is None else self._file.write(data)
+
+    def hexdigest(self) -> str:
+        return self._state.hexdigest()
 
 
 class Store:
@@ -59,31 +79,37 @@ class Store:
 
     def put(self, name: str, tables: Tables) -> None:
         self._system.create_dir(f"{self._place[1]}/{name}")
+        digests = {}
         for title, table in tables.items():
             with self._writing(self.path(name, title)) as file:
-                write_parquet(table, file)
+                write_parquet(table, digesting := DigestingFile(file))
+            digests[title] = digesting.hexdigest()
         with self._writing(self._list(name)) as file:
-            file.write(json.dumps(list(tables)).encode())
+            file.write(json.dumps(digests).encode())
 
-    def tables(self, name: str) -> list[str]:
+    def tables(self, name: str) -> dict[str, str]:
+        """The set's tables, with the digest of each one's file."""
         with self._system.open_input_stream(self._list(name)) as file:
             return json.loads(file.read())
 
     def has(self, name: str) -> bool:
-        """Whether the set is there and whole, which after a power cut it may not be."""
+        """True if the set is there with every byte as it was written, which after a power cut it may not be."""
         try:
-            for title in self.tables(name):
-                pq.read_metadata(self.path(name, title), filesystem=self._system)
+            return all(self._digest(self.path(name, title)) == digest for title, digest in self.tables(name).items())
         except (FileNotFoundError, ValueError):
             return False
-        return True
+
+    def _digest(self, path: str) -> str:
+        with self._system.open_input_stream(path) as file:
+            shutil.copyfileobj(file, digesting := DigestingFile(), 2**20)
+        return digesting.hexdigest()
+
+    def read(self, name: str, table: str) -> pa.Table:
+        with pq.ParquetFile(self.path(name, table), filesystem=self._system) as file:
+            return file.read(use_threads=False).combine_chunks()
 
     def get(self, name: str) -> Tables:
-        tables = {}
-        for title in self.tables(name):
-            with pq.ParquetFile(self.path(name, title), filesystem=self._system) as file:
-                tables[title] = file.read(use_threads=False).combine_chunks()
-        return tables
+        return {table: self.read(name, table) for table in self.tables(name)}
 
     def move(self, name: str, to: "Store") -> None:
         to.drop(name)

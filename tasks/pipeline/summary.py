@@ -1,10 +1,11 @@
 """What a run did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nearkin import sql
+from nearkin.schemas.wording import listed
 from nearkin.tasks.publish.result_file import open_result
 
 _SAMPLED = ("neighbours", "picks", "recommendations", "changes", "pick_changes", "recommendation_changes", "rejected")
@@ -17,13 +18,21 @@ class Summary:
     seconds: dict[str, float]
     """By step."""
     unchanged: bool = False
-    """The result was already that of this job and these inputs, so nothing was done."""
+    """The result was already that of this job and these inputs, so nothing was ranked."""
+    accepted: list[str] = field(default_factory=list)
+    """The checks that failed, in a run with `accept`."""
+    server: str | None = None
+    """The Prefect server that has a record of the run, unless nearkin started it."""
 
     def __str__(self) -> str:
-        if self.unchanged:
-            return f"{self.out} is up to date: the job and its inputs are unchanged. --force runs it anyway."
         counts = ", ".join(f"{name.replace('_', ' ')} {figure(name, count)}" for name, count in self.counts.items())
-        return f"Wrote {self.out}: {counts}."
+        current = f"{self.out} is up to date: the job and its inputs are unchanged. --force runs it anyway."
+        lines = [current if self.unchanged else f"Wrote {self.out}: {counts}."]
+        if self.accepted:
+            lines.append(f"Published with --accept, although it failed {listed(self.accepted)}.")
+        if self.server:
+            lines.append(f"The Prefect server at {self.server} has a record of this run.")
+        return "\n".join(lines)
 
 
 def figure(name: str, count: float) -> str:

@@ -7,32 +7,17 @@ tables with their keys and comments, views, macros, types, sequences and schemas
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.common.database import Connection
+from nearkin.tasks.publish.contents import Entries, entries, ours_among
 from nearkin.tasks.publish.destination import beside
 
 
-class Entry(NamedTuple):
-    kind: str
-    schema: str
-    name: str
-
-
-def entries(db: Connection, database: str) -> dict[Entry, int]:
-    """Every object in an attached database, with a number that changes if it is replaced."""
-    rows = db.rows(sql.render("publish/objects", database=database))
-    return {Entry(*row[:3]): row[3] for row in rows}
-
-
-def published(db: Connection, database: str) -> list[Entry]:
-    return [Entry(*row) for row in db.rows(f"select kind, schema, name from {database}.internal.published")]
-
-
 def has_any(db: Connection) -> bool:
-    return bool(entries(db, "previous").keys() - published(db, "previous"))
+    found = entries(db, "previous")
+    return len(found) > len(ours_among(found, db, "previous"))
 
 
 def copy(result: Path, draft: Path, until_swapped: ExitStack) -> None:
@@ -43,23 +28,28 @@ def copy(result: Path, draft: Path, until_swapped: ExitStack) -> None:
         shutil.copyfile(beside(result, "wal"), beside(draft, "wal"))
 
 
-def drop_ours(db: Connection) -> None:
-    for kind, schema, name in published(db, "result"):
+def drop_ours(db: Connection) -> Entries:
+    """Returns what is left in the draft."""
+    for kind, schema, name in ours_among(entries(db, "result"), db, "result"):
         if kind != "schema":
-            db.execute(f"drop {kind} if exists result.{sql.name(schema)}.{sql.name(name)}")
+            db.execute(f"drop {kind} result.{sql.name(schema)}.{sql.name(name)}")
     # Frees their blocks for the new tables.
     db.execute("checkpoint result")
+    return entries(db, "result")
 
 
 def clash(result: Path, name: str) -> JobError:
     return JobError(f'{result}: "{name}" was added to the result, but this job publishes that name. Rename yours.')
 
 
-def record_ours(db: Connection, result: Path, theirs: dict[Entry, int]) -> None:
+def record_ours(db: Connection, result: Path, theirs: Entries) -> Entries:
+    """Lists nearkin's own objects in the draft's `internal.published`, and returns them."""
     db.execute("create table result.internal.published (kind text, schema text, name text)")
     now = entries(db, "result")
-    for entry, number in theirs.items():
-        if now.get(entry) != number:
+    for entry, version in theirs.items():
+        if entry not in now or now[entry].oid != version.oid:
             raise clash(result, entry.name)
-    rows = (f"({', '.join(map(sql.literal, entry))})" for entry in now if entry not in theirs)
+    ours = {entry: version for entry, version in now.items() if entry not in theirs}
+    rows = (f"({', '.join(map(sql.literal, entry))})" for entry in ours)
     db.execute(f"insert into result.internal.published values {', '.join(rows)}")
+    return ours

@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
-from nearkin.tasks.common.atomic import make_room
-from nearkin.tasks.pipeline.fingerprints import files_of
+from nearkin.schemas.job.inputs import Input, is_url
+from nearkin.tasks.common.atomic import copy_access, make_room
+from nearkin.tasks.ingest.files import File, find_files
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -26,6 +27,14 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def local_files(spec: Input) -> list[File]:
+    """An input's files on this machine. If they cannot be found, ingest reports that with the job's other faults."""
+    try:
+        return find_files(spec) if spec.path and not is_url(spec.path) else []
+    except JobError:
+        return []
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Destination:
 
     def refuse_inputs(self, job: Job) -> None:
         for key, spec in job.inputs().items() if self.path.exists() else []:
-            if any(not file.remote and self.path.samefile(file.location) for file in files_of(spec)):
+            if any(self.path.samefile(file.location) for file in local_files(spec)):
                 raise JobError(f"{self.path} is an input of the job ({key}), not its result. Choose another --out.")
 
     @contextmanager
@@ -66,6 +75,7 @@ class Destination:
             tell(f"Waiting for another run on {self.path.name} to end.")
             lock.acquire()
         try:
+            self._restore_log()
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.folder.mkdir(mode=0o700, exist_ok=True)
             self.scratch.mkdir()
@@ -79,10 +89,25 @@ class Destination:
             lock.release()
 
     def swap(self) -> None:
+        log = beside(self.path, "wal")
         if self.path.exists():
-            shutil.copymode(self.path, self.draft)
+            copy_access(self.path, self.draft)
         flush(self.draft)
         # The log of a client that died would be replayed on the new file. What it holds is in the draft.
-        beside(self.path, "wal").unlink(missing_ok=True)
-        self.draft.replace(self.path)
+        if log.exists():
+            log.replace(self._log_aside())
+        try:
+            self.draft.replace(self.path)
+        finally:
+            self._restore_log()
         flush(self.path.parent)
+
+    def _log_aside(self) -> Path:
+        """Where the result's log waits during the swap, under a name that fits only the file that it belongs to."""
+        stat = self.path.stat() if self.path.exists() else None
+        return self.folder / (f"{stat.st_ino}-{stat.st_mtime_ns}.wal" if stat else "orphan.wal")
+
+    def _restore_log(self) -> None:
+        """Puts the log back if a swap was cut short."""
+        if self.path.exists() and self._log_aside().exists() and not beside(self.path, "wal").exists():
+            self._log_aside().replace(beside(self.path, "wal"))

@@ -1,4 +1,4 @@
-"""`publish: parquet`. `RESULT.tables` is a link to one run's folder, so that all its files change at once."""
+"""Writes a result's tables as Parquet. `RESULT.tables` is a link to one run's folder, so all change at once."""
 
 import glob
 import shutil
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
+from nearkin.tasks.common.atomic import copy_access
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.publish.additions import published
+from nearkin.tasks.publish.contents import published
 from nearkin.tasks.publish.destination import Destination, beside, flush
 
 
@@ -45,7 +46,8 @@ def write(db: Connection, to: Destination) -> None:
 
 def swap(to: Destination, run_id: str) -> None:
     if to.path.exists():  # whoever may not read the result may not enter
-        mode = to.path.stat().st_mode
+        copy_access(to.path, to.scratch / "tables")
+        mode = (to.scratch / "tables").stat().st_mode
         (to.scratch / "tables").chmod(0o700 | mode & 0o044 | (mode & 0o044) >> 2)
     folder = (to.scratch / "tables").rename(_folder(to, run_id))
     (to.scratch / "link").symlink_to(folder.name)

@@ -11,14 +11,18 @@ import duckdb
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
+from nearkin.schemas.job import Job, parse_job
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.pipeline.fingerprints import of_text
+from nearkin.tasks.publish.contents import checksum, entries, ours_among
+from nearkin.tasks.publish.destination import beside
+from nearkin.tasks.publish.record import ranking_keys
 from nearkin.tasks.publish.result_file import Held, attach
 
 
 @dataclass(frozen=True)
 class LastRun:
     run_id: str
+    job: str
     fingerprints: dict[str, str]
     counts: dict[str, float]
     ranked: list[str]
@@ -31,15 +35,17 @@ class LastRun:
     def had(self, fingerprints: dict[str, str]) -> bool:
         return fingerprints.items() <= self.fingerprints.items()
 
+    def ranked_as(self, job: Job) -> bool:
+        """True if its job asked for the same lists. Parsing it gives the keys of later releases their defaults."""
+        try:
+            return ranking_keys(parse_job(json.loads(self.job))) == ranking_keys(job)
+        except JobError:
+            return False
 
-def checksum(db: Connection, database: str) -> str:
-    """Of the lists, which a client may have edited."""
-    found = []
-    for table in ("neighbours", "picks", "recommendations"):
-        with suppress(duckdb.CatalogException):
-            found += db.schema(f"from {database}.main.{table}").names
-            found += db.rows(sql.render("publish/checksum", database=database, table=table))[0]
-    return of_text(*found)
+    def is_unedited(self, db: Connection) -> bool:
+        """True if nearkin's own objects in `previous` are as this run left them."""
+        ours = ours_among(entries(db, "previous"), db, "previous")
+        return checksum(db, "previous", ours) == self.fingerprints.get("contents")
 
 
 @dataclass(frozen=True)
@@ -48,28 +54,39 @@ class Previous:
     tell: Callable[[str], None]
 
     @contextmanager
-    def attached(self, db: Connection, wait: float | None = None) -> Iterator[LastRun | None]:
-        """Attaches it as `previous`, which keeps writers out, and gives its last run; None if there is no file.
+    def attached(self, db: Connection, wait: float | None = None, name: str = "previous") -> Iterator[LastRun | None]:
+        """Attaches the result read-only, which keeps writers out, and gives its last run; None if there is no file.
 
         A client may hold it for writing. With `wait`, that is an error after so many seconds; without, it gives None.
         """
-        if not (self.path.exists() and self._attach(db, wait)):
+        if not (self.path.exists() and self._attach(db, wait, name)):
             yield None
             return
         try:
-            [(run_id, fingerprints, counts)] = db.rows(
-                "select run_id, fingerprints, counts from previous.runs order by run desc limit 1"
+            [(run_id, job, fingerprints, counts)] = db.rows(
+                f"select run_id, job, fingerprints, counts from {name}.runs order by run desc limit 1"
             )
-            [(ranked,)] = db.rows("from previous.internal.ranked")
-            yield LastRun(run_id, json.loads(fingerprints), json.loads(counts), ranked)
+            ranked = []
+            with suppress(duckdb.CatalogException, ValueError):  # A client dropped or emptied it.
+                [(ranked,)] = db.rows(f"from {name}.internal.ranked")
+            yield LastRun(run_id, job, json.loads(fingerprints), json.loads(counts), ranked)
         finally:
-            db.execute("detach previous")
+            db.execute(f"detach {name}")
 
-    def _attach(self, db: Connection, wait: float | None) -> bool:
+    def absorb_log(self, db: Connection) -> None:
+        """Checkpoints the log of a client that died, so that the swap need not remove it. A reader can prevent that."""
+        if beside(self.path, "wal").exists():
+            with self.attached(db) as last:
+                if not last:
+                    return
+            with suppress(duckdb.IOException, duckdb.BinderException):
+                db.execute(f"attach {sql.literal(self.path)} as logged (type duckdb); detach logged")
+
+    def _attach(self, db: Connection, wait: float | None, name: str) -> bool:
         deadline = None
         while True:
             try:
-                attach(db, self.path, "previous")
+                attach(db, self.path, name)
                 return True
             except JobError as error:
                 raise JobError(f"{error} A run will not replace it: choose another --out, or move it away.") from None

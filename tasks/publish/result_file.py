@@ -13,7 +13,7 @@ from nearkin.schemas.job import Job, parse_job
 from nearkin.tasks.common.database import Connection, connect
 from nearkin.tasks.common.options import Options
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Held(RunError):
@@ -31,6 +31,7 @@ def attach(db: Connection, path: Path, name: str) -> None:
     try:
         db.execute(f"attach {sql.literal(path.resolve())} as {name} (type duckdb, read_only)")
     except duckdb.Error as error:
+        # DuckDB has no error type for a lock: a file that is no database raises the same.
         if "Unique file handle conflict" in str(error):
             raise Held(f"{path} is open for writing in this process (PID {os.getpid()}).") from None
         if "Could not set lock" in str(error):
@@ -38,7 +39,8 @@ def attach(db: Connection, path: Path, name: str) -> None:
             raise Held(f"{path} is open for writing in {holder[1] if holder else 'another process'}.") from None
         raise (foreign if os.access(path, os.R_OK) else JobError(f"{path}: you may not read this file.")) from None
     try:
-        db.rows(f"from {name}.internal.published limit 0")
+        db.rows(f"select kind, schema, name from {name}.internal.published limit 0")
+        db.rows(f"select run, run_id, job, fingerprints, counts from {name}.runs limit 0")
         [(version,)] = db.rows(f"select max(format_version) from {name}.runs")
     except duckdb.Error:
         version = None

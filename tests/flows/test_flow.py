@@ -21,7 +21,17 @@ def test_a_run_needs_no_set_up_and_leaves_no_server(shop, tmp_path):
         out, err = run.communicate()
     assert run.returncode == 0, err
     assert f"Wrote {shop.out}" in out
-    assert err.splitlines() == ["start Prefect", "fingerprint", "ingest", "validate", "prepare", "rank", "publish"]
+    assert err.splitlines() == [
+        "start Prefect",
+        "fingerprint",
+        "ingest",
+        "validate",
+        "prepare",
+        "rank",
+        "draft",
+        "check",
+        "publish",
+    ]
     assert shop.rows() == shop.expected()
     assert not server.is_running()
     recorded = sqlite3.connect(tmp_path / "home" / "prefect.db")

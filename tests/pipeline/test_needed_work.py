@@ -181,10 +181,10 @@ def test_runs_keeps_the_history(shop):
     shop.restock()
     shop.run()
     first, second = shop.rows("select run, format_version, fingerprints, seconds, job ->> 'k' from runs")
-    assert (first[:2], second[:2], second[4]) == ((1, 1), (2, 1), "3")
+    assert (first[:2], second[:2], second[4]) == ((1, 2), (2, 2), "3")
     before, after = json.loads(first[2]), json.loads(second[2])
     assert before["source"] == after["source"] and before["target"] != after["target"]
-    assert list(json.loads(second[3])) == ["fingerprint", "ingest", "validate", "prepare", "rank", "publish"]
+    assert list(json.loads(second[3])) == ["fingerprint", "ingest", "validate", "prepare", "rank", "draft", "check"]
 
 
 @pytest.mark.parametrize(
