@@ -4,5 +4,6 @@ from pathlib import Path
 
 from setuptools import setup
 
-folders = [marker.parent for top in ("flows", "schemas", "sql", "tasks") for marker in Path(top).rglob("__init__.py")]
-setup(packages=["nearkin", "nearkin.cli", *(".".join(["nearkin", *folder.parts]) for folder in folders)])
+TOPS = {"nearkin": []} | {top: ["nearkin"] for top in ("flows", "schemas", "sql", "tasks")}
+markers = [marker for top in TOPS for marker in Path(top).rglob("__init__.py")]
+setup(packages=sorted({".".join([*TOPS[marker.parts[0]], *marker.parent.parts]) for marker in markers}))

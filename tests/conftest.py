@@ -8,6 +8,12 @@ pytest_plugins = ["support.reading", "support.results", "support.running", "supp
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Keeps the tests out of the user's cache of embeddings."""
+    os.environ["NEARKIN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data sets, which is not part of the project."""

@@ -45,9 +45,8 @@ def describe(
         if deeper and all(found["type"].endswith("_type") for found, _ in errors):
             continue
         line = next((lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in lines), None)
-        faults.append(
-            (line or 0, f"{name}{f', line {line}' if line else ''}: {without_secrets(_words(place, errors))}")
-        )
+        where = f"{name}, line {line}" if line else name
+        faults.append((line or 0, f"{where}: {without_secrets(_words(place, errors))}"))
     texts = [text for _, text in sorted(faults, key=lambda fault: fault[0])]
     more = [f"{name} has {len(texts) - _MAX_FAULTS:,} more faults."] if len(texts) > _MAX_FAULTS else []
     return texts[:_MAX_FAULTS] + more

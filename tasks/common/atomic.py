@@ -1,7 +1,7 @@
 """Writes a user's file whole or not at all."""
 
 import os
-import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,7 +26,9 @@ def copy_access(old: Path, new: Path) -> None:
     with suppress(PermissionError):
         os.chown(new, -1, was.st_gid)
         os.chown(new, was.st_uid, -1)
-    shutil.copymode(old, new)
+    mode = stat.S_IMODE(was.st_mode)
+    # Another group than before gets no more than everyone has.
+    new.chmod(mode if new.stat().st_gid == was.st_gid else mode & ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3)
 
 
 @contextmanager

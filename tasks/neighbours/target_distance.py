@@ -14,6 +14,7 @@ from nearkin.tasks.neighbours.pairs import Pairs
 _SYMMETRIC = {
     "match": {"min_soft": "equal_soft", "max_soft": "equal_soft", "under": "equal_soft"}
     | {"min_hard": "equal_hard", "max_hard": "equal_hard"},
+    "coverage_of": {"target": "source"},
     "measure": {"coverage": "jaccard", "avoid": "jaccard"},
 }
 

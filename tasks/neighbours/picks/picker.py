@@ -1,7 +1,6 @@
 """Chooses each source's picks from its pool. It knows nothing of the kind of job."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,11 +24,6 @@ class Picker:
 
     def __init__(self, job: Picking, prepared: Tables, options: Options, between: Between | None = None) -> None:
         self.diversity, self.threads = job.diversity or 0.0, options.threads
-        if between is None and self.diversity:  # TEMPORARY
-            from nearkin.tasks.neighbours.target_distance import TargetDistance
-
-            any_job: Any = job
-            between = TargetDistance(any_job, prepared, options)
         self.between = between
         self._boosts = to_numpy(prepared["boost"][0]) if job.boost else None
         groups = prepared["at_most"].columns if job.at_most else []

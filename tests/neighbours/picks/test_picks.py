@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from support.random_jobs import RandomJob
 from support.reference import Reference, listed
+from support.reference_types import fold
 
 from nearkin.schemas.job import parse_job
 from nearkin.tasks.common.options import Options
@@ -37,7 +38,7 @@ def between_targets(job):
     return between
 
 
-def plain_mmr(pool, k, diversity, boosts, between):
+def plain_mmr(pool, k, diversity, boosts, between, fits):
     picks = []
     while pool and len(picks) < k:
         scored = []
@@ -48,7 +49,7 @@ def plain_mmr(pool, k, diversity, boosts, between):
             scored.append((round(score, 12) if picks else cost, rank, target, distance, spread, score))
         _, rank, target, distance, spread, score = min(scored)
         picks.append((target, len(picks) + 1, distance, rank, boosts[target], spread, pytest.approx(score, abs=1e-11)))
-        pool = [row for row in pool if row[1] != target]
+        pool = [row for row in pool if row[1] != target and fits(row[1], [pick[0] for pick in picks])]
     return picks
 
 
@@ -66,16 +67,24 @@ def test_picks_are_plain_mmr_and_neighbours_stay(seed, monkeypatch):
     scaled = {row["id"]: ((worst if row["margin"] is None else row["margin"]) - low) for row in job.target}
     boosts = {id: round(strength * value / (high - low or 1), 9) for id, value in scaled.items()}
 
+    at_most = rng.choice([{}, {"site": 1}, {"site": 2, "margin": 1}])
+    values = {row["id"]: {"site": fold(row["site"] or "") or None, "margin": row["margin"]} for row in job.target}
+
+    def fits(target, picked):
+        own = {column: value for column, value in values[target].items() if column in at_most and value is not None}
+        return all(sum(values[other][column] == own[column] for other in picked) < at_most[column] for column in own)
+
     job.keys["k"] = pool
     pools, between = job.reference().neighbours(), between_targets(job)
     expected = [
         (source, *pick)
         for source in sorted({row[0] for row in pools})
-        for pick in plain_mmr([row for row in pools if row[0] == source], k, diversity or 0, boosts, between)
+        for pick in plain_mmr([row for row in pools if row[0] == source], k, diversity or 0, boosts, between, fits)
     ]
 
     monkeypatch.setattr("nearkin.tasks.neighbours.picks.picker.CANDIDATES_AT_ONCE", rng.choice([1, 70, 10**6]))
     keys = {"k": k, "pool": pool, "diversity": diversity, "boost": {"margin": strength} if strength else {}}
+    keys["at_most"] = at_most
     options = Options(engine="sql", partition_rows=rng.choice([None, None, 4]))
     found = rank_in_memory(parse_job(job.arguments() | keys), options)
     picks = [tuple(row.values()) for row in found["picks"].to_pylist()]
