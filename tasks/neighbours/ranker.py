@@ -11,12 +11,13 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.common.arrays import ranges
+from nearkin.tasks.common.arrays import ranges, to_numpy
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.engine import EngineChoice
+from nearkin.tasks.neighbours.picks.capacity import pools_of
 from nearkin.tasks.neighbours.picks.picker import Picker
 from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
 from nearkin.tasks.neighbours.target_distance import TargetDistance
@@ -44,6 +45,10 @@ class NeighboursRanker:
         self.picker = Picker(job, prepared, options, between) if job.has_picks else None
 
     def rank(self, partition: pa.Table) -> Tables:
+        if self.job.capacity:
+            pool = self.nearest(partition, self.job.pool_size)
+            nearest = self.with_ids(partition, pool.filter(to_numpy(pool["rank"]) <= self.job.k))
+            return {"neighbours": nearest, "internal.source": partition} | pools_of(partition["source_id"], pool)
         lists = self.lists(partition, self.job.k)
         return {name: self.with_ids(partition, rows) for name, rows in lists.items()} | {"internal.source": partition}
 
