@@ -11,9 +11,11 @@ import pyarrow as pa
 from nearkin.result import Result
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job, parse_job
+from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.options import Options, given
 from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
 from nearkin.tasks.publish.result_file import result_path
+from nearkin.tasks.results.given_ids import given_ids, with_arrow_tables, with_given_ids
 
 
 def neighbours(
@@ -26,7 +28,7 @@ def neighbours(
     With no `attributes`, they and the id are guessed as `nearkin init` does.
     The other keywords are a job's keys, such as `k` and `metric`, and `engine`, `threads`, `memory` and
     `partition_rows`. A fault in them or in the data raises JobError.
-    With `diversity` or `boost`, the rows are those of `picks`.
+    In a job with picks, the rows are those of `picks`. Ids have their own type in a table in memory, and else are text.
     """
     options = _options(keys)
     if written := sorted(keys.keys() & {"out", "publish"}):
@@ -40,8 +42,10 @@ def neighbours(
         keys = guess_job(keys)
     else:
         keys["attributes"] = dict(attributes) if isinstance(attributes, Mapping) else attributes
-    lists = rank_in_memory(parse_job(keys), options)
-    return lists.get("picks", lists["neighbours"])
+    job = with_arrow_tables(parse_job(keys))
+    assert isinstance(job, NeighboursJob)
+    lists = rank_in_memory(job, options)
+    return with_given_ids(lists.get("picks", lists["neighbours"]), given_ids(job))
 
 
 def run(
@@ -49,11 +53,13 @@ def run(
     *,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
+    accept: bool = False,
     **keys: Any,
 ) -> Result:
     """Runs a job of either kind, given as a file or a dict of its keys, and publishes its result.
 
     `out` is the result file, which a job file has a default for. `force` runs it even if nothing has changed.
+    `accept` publishes it although a check fails.
     The other keywords are `engine`, `threads`, `memory` and `partition_rows`.
     """
     options = _options(keys)
@@ -67,7 +73,7 @@ def run(
     else:
         loaded = load_job(Path(job))
         path = result_path(loaded, Path(job), Path(out) if out else None)
-    run_job(loaded, path, options, force=force)
+    run_job(loaded, path, options, force=force, accept=accept)
     return Result(path)
 
 

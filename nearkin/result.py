@@ -2,34 +2,48 @@
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.errors import JobError
+from nearkin.display.answers import Displayed, Explanation, RankedList
+from nearkin.display.lists import query_view, recommendations_view, shown_view
+from nearkin.display.overview import overview
+from nearkin.display.pairs import pair_view
+from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.results import for_query, opened, shown
-from nearkin.tasks.results.pair import Pair
+from nearkin.tasks.ingest import as_arrow
+from nearkin.tasks.results import of_kind, opened
+from nearkin.tasks.results.given_ids import column_of, with_given_ids
+from nearkin.tasks.results.neighbours import NeighboursResult
 from nearkin.tasks.results.ratings import RatingsResult
+from nearkin.tasks.results.shown import shown
+from nearkin.tasks.results.threads import SharedConnection
 
 
-class Result:
-    """A result file, open for reading. It blocks no run, and keeps giving the rows that it had when it was opened."""
+class Result(Displayed):
+    """A result file, open for reading. It blocks no run, and keeps giving the rows that it had when it was opened.
+
+    Threads may share it. Pickled, it opens its file again.
+    """
 
     def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
-        self.path = Path(path)
+        self.path, self._file, self._options = Path(path), Path(path).resolve(), options
         self._reader = opened(self.path, options)
-        self.job = self._reader.job
-        # A DuckDB connection refuses a second caller, so threads that share a Result take turns.
-        self._turn = threading.Lock()
+        self.job, self._is_open = self._reader.job, True
+        self._tables = SharedConnection(self._reader.db, "use result")
+        [self._run] = self.sql("select run_id, finished_at, counts from runs order by run desc limit 1").to_pylist()
+        self.view = partial(overview, self.path, self.job, self._run)
+        # Predicting ratings loads the pairs into a table, which two threads cannot share.
+        self._predicting = threading.Lock()
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> pa.Table:
         """Runs a query on the result's tables. Pass values as `parameters`, for `?` or `$name`."""
-        with self._turn, self._reader.db.cursor() as db:
-            return db.execute("use result").table(query, parameters)
+        return self._tables.table(query, parameters)
 
     @property
     def tables(self) -> list[str]:
@@ -54,29 +68,57 @@ class Result:
     def recommendations(self) -> pa.Table:
         return self["recommendations"]
 
-    def show(self, id: str | int, *, neighbours: bool = False) -> pa.Table:
-        """One source's neighbours and what they differ in, or one user's recommendations and their reasons."""
-        with self._turn:
-            return shown(self._reader, str(id), neighbours)
+    def show(self, id: str | int, *, neighbours: bool = False, reasons: bool = True) -> RankedList:
+        """The stored list of the source, user or item with this id or label. Without `reasons` it is quicker."""
+        found = shown(self._reader, str(id), neighbours=neighbours, reasons=reasons)
+        return RankedList(found.rows, partial(shown_view, found, self.job))
 
-    def explain(self, source_id: str | int, target_id: str | int) -> Pair:
-        """Any pair, listed or not, attribute by attribute or rating by rating."""
-        with self._turn:
-            return self._reader.explain(str(source_id), str(target_id))
+    def explain(self, source_id: str | int, target_id: str | int) -> Explanation:
+        """Any pair, listed or not, attribute by attribute or rating by rating. Labels may stand for the ids."""
+        reader = self._reader
+        source, target = reader.sources.of(reader.db, str(source_id)), reader.targets.of(reader.db, str(target_id))
+        pair = reader.explain(source.id, target.id)
+        return Explanation(**vars(pair), view=partial(pair_view, pair, source, target, self.job))
 
     def query(
-        self, values: Mapping[str, Any] | None = None, /, *, k: int | None = None, neighbours: bool = False, **more: Any
-    ) -> pa.Table:
-        """The neighbours of a row that is in no table, as a run would rank them. Columns not given are blank."""
-        with self._turn:
-            return for_query(self._reader).query({**(values or {}), **more}, k, neighbours)
+        self,
+        values: Mapping[str, Any] | None = None,
+        /,
+        *,
+        k: int | None = None,
+        where: str | None = None,
+        neighbours: bool = False,
+        **more: Any,
+    ) -> RankedList:
+        """The neighbours of a row that is in no table, as a run would rank them. Columns not given are blank.
+
+        `where` is an SQL condition on the target's columns. It chooses targets, and changes no distance.
+        """
+        reader, values = of_kind(self._reader, NeighboursResult, "query"), {**(values or {}), **more}
+        rows = reader.queries.nearest(values, k, where, reader.list_table(neighbours))
+        return RankedList(
+            rows, lambda: query_view(reader.queries.described(rows, values) if self._is_open else rows, where)
+        )
+
+    def recommend(
+        self, items: Mapping[Any, float | None] | Iterable[Any], *, k: int | None = None, where: str | None = None
+    ) -> RankedList:
+        """What to recommend for a basket or a new user. `items` are ids, or ratings by id.
+
+        `where` is an SQL condition on the columns of `items`.
+        """
+        rows = of_kind(self._reader, RatingsResult, "recommend").recommend(items, k, where)
+        return RankedList(rows, partial(recommendations_view, rows, "for these items", []))
 
     def predict(self, pairs: Any, user: str | None = None, item: str | None = None) -> pa.Table:
         """A table of users and items, with the predicted rating of each row. Its columns are named as in the job."""
-        if not isinstance(self._reader, RatingsResult):
-            raise JobError("`predict` needs the result of a ratings job. Ask a neighbours result with `query`.")
-        with self._turn:
-            return self._reader.stored.predict(pairs, user, item)
+        reader = of_kind(self._reader, RatingsResult, "predict")
+        spec = Input.model_validate(pairs)
+        given = None if spec.data is None else as_arrow(spec.data, "pairs")
+        with self._predicting:
+            rows = reader.predict(spec.model_copy(update={"data": given}), user, item)
+        texts = [field.name for field in rows.schema if field.type == pa.string()]
+        return with_given_ids(rows, {name: column_of(given, name) for name in texts})
 
     def export(
         self, out: str | os.PathLike[str], table: str | None = None, columns: Sequence[str] = (), *, force: bool = False
@@ -85,21 +127,19 @@ class Result:
         from nearkin.tasks.results.export import export_table
 
         columns = [columns] if isinstance(columns, str) else columns
-        with self._turn:
-            export_table(self._reader.db, self.job, Path(out), table, columns, force=force)
+        export_table(self._reader.db, self.job, Path(out), table, columns, force=force)
 
     def report(self, out: str | os.PathLike[str]) -> None:
         """Writes one HTML file that works offline."""
         from nearkin.tasks.results.report import write_report
 
         # A result called job.duckdb is known by its folder.
-        title = self.path.resolve().parent.name if self.path.stem == "job" else self.path.stem
-        with self._turn:
-            write_report(self._reader, title, Path(out))
+        title = self._file.parent.name if self.path.stem == "job" else self.path.stem
+        write_report(self._reader, title, Path(out))
 
     def close(self) -> None:
-        with self._turn:
-            self._reader.db.close()
+        self._is_open = False
+        self._reader.db.close()
 
     def __enter__(self) -> Self:
         return self
@@ -107,5 +147,9 @@ class Result:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def __repr__(self) -> str:
-        return f"nearkin.Result({str(self.path)!r})"
+    def __getstate__(self) -> dict[str, Any]:
+        # Prefect hashes a task's arguments for its cache. The run's id tells tonight's result from last night's.
+        return {"path": str(self._file), "options": self._options, "run_id": self._run["run_id"]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Result.__init__(self, state["path"], state["options"])

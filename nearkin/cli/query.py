@@ -1,11 +1,17 @@
 from pathlib import Path
 
-from nearkin.cli.output import Format, cell, for_programs, grid, ranked, say, text
+from nearkin.cli.output import Format, for_programs, say
 from nearkin.schemas.errors import JobError
 
 
 def query(
-    result: Path, /, *values: str, k: int | None = None, neighbours: bool = False, format: Format = "table"
+    result: Path,
+    /,
+    *values: str,
+    k: int | None = None,
+    where: str | None = None,
+    neighbours: bool = False,
+    format: Format = "table",
 ) -> None:
     """Find the neighbours of a row that is in no table.
 
@@ -17,24 +23,24 @@ def query(
         The row, as column=value. Columns that are not given are blank.
     k
         How many neighbours to list. Default: as the job.
+    where
+        An SQL condition on the target's columns. Only targets that meet it are listed.
     neighbours
-        List the nearest, even where the job has diversity or boost.
+        List the nearest, even where the job has picks.
     format
         A table to read, or JSON or CSV.
     """
-    from nearkin.tasks.results import for_query, opened
+    from nearkin.display.lists import query_view
+    from nearkin.tasks.results import NeighboursResult, of_kind, opened
 
     asked = _row(values)
-    reader = for_query(opened(result))
+    reader = of_kind(opened(result), NeighboursResult, "query")
     with reader.db:
-        found = reader.described(reader.query(asked, k, neighbours), asked)
-    if format != "table":
-        for_programs(found, format)
-    elif not len(found):
-        say(text("No neighbours: the job's rules drop every target, or none of these values counts."))
+        found = reader.queries.described(reader.queries.nearest(asked, k, where, reader.list_table(neighbours)), asked)
+    if format == "table":
+        say(*query_view(found, where).parts())
     else:
-        own = found.column_names[4:]
-        say(grid(ranked(row) | {column: cell(row[column]) for column in own} for row in found.to_pylist()))
+        for_programs(found, format)
 
 
 def _row(values: tuple[str, ...]) -> dict[str, str]:

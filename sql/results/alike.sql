@@ -3,15 +3,19 @@ with names as (
     {{ names }}
 ),
 
-compared as (
+folded as (
     select
         *,
-        contains(lower(concat_ws(' ', id, label)), lower({{ wanted | literal }})) as holds_it,
-        jaro_winkler_similarity(lower(id), lower({{ wanted | literal }})) as likeness
+        lower(strip_accents({{ wanted | literal }})) as wanted,
+        lower(strip_accents(id)) as own_id,
+        lower(strip_accents(coalesce(label, ''))) as own_label
     from names
 )
 
-select id, label
-from compared
-order by holds_it desc, likeness desc, id
+select id, label, contains(own_id || ' ' || own_label, wanted) as holds_it
+from folded
+order by
+    holds_it desc,
+    greatest(jaro_winkler_similarity(own_id, wanted), jaro_winkler_similarity(left(own_label, 200), wanted)) desc,
+    id
 limit 3

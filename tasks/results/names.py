@@ -1,15 +1,26 @@
-"""The ids of a result's table, and the labels to print beside them."""
+"""The ids of a result's table and their labels, and how a row is found by either."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.wording import quoted
+from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.common.database import Connection
+from nearkin.tasks.neighbours.contributions import id_column
 
 
-def named(id: str, label: str | None) -> str:
-    return f"{id} {label}" if label and label != id else id
+class Name(NamedTuple):
+    id: str
+    label: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.label}" if self.label and self.label != self.id else self.id
+
+    def quoted(self) -> str:
+        return f"{quoted(self.id)} ({quoted(self.label)})" if self.label else quoted(self.id)
 
 
 @dataclass(frozen=True)
@@ -19,14 +30,40 @@ class Names:
     query: str
     """Gives `id` and `label`."""
 
-    def of(self, db: Connection, id: str) -> str:
-        """The id with its label. An unknown id is a JobError that suggests others."""
-        if found := db.rows(f"from ({self.query}) where id = {sql.literal(id)}"):
-            return named(*found[0])
-        alike = db.rows(sql.render("results/alike", names=self.query, wanted=id))
-        others = ", ".join(f"{quoted(other)} ({quoted(label)})" if label else quoted(other) for other, label in alike)
-        raise JobError(f"The result has no {self.noun} with the id {quoted(id)}. The most alike are {others}.")
+    def by_id(self, db: Connection, id: str) -> Name | None:
+        found = db.rows(f"from ({self.query}) where id = {sql.literal(id)}")
+        return Name(*found[0]) if found else None
 
-    def first(self, db: Connection) -> str:
-        [(id,)] = db.rows(f"select id from ({self.query}) limit 1")
-        return id
+    def by_label(self, db: Connection, label: str) -> Name | None:
+        """A label that several rows have is a JobError that lists their ids."""
+        found = db.rows(sql.render("results/labelled", names=self.query, wanted=label))
+        if len(found) > 1:
+            ids = listed([id for id, _ in found])
+            raise JobError(f"{len(found):,} {self.noun}s are called {quoted(label)}. Give one of their ids: {ids}.")
+        return Name(*found[0]) if found else None
+
+    def of(self, db: Connection, wanted: str) -> Name:
+        """The row with this id or, failing that, this label. If there is none, a JobError suggests others."""
+        if found := self.by_id(db, wanted) or self.by_label(db, wanted):
+            return found
+        others = ", ".join(name.quoted() for name in self.alike(db, wanted))
+        advice = f"The most alike are {others}." if others else "It has none at all."
+        raise JobError(f"The result has no {self.noun} with the id {quoted(wanted)}, or with that label. {advice}")
+
+    def alike(self, db: Connection, wanted: str, *, containing: bool = False) -> list[Name]:
+        """The few rows most like this text. With `containing`, only those whose id or label holds it."""
+        found = db.rows(sql.render("results/alike", names=self.query, wanted=wanted))
+        return [Name(id, label) for id, label, holds_it in found if holds_it or not containing]
+
+    def first(self, db: Connection) -> str | None:
+        return next((id for (id,) in db.rows(f"select id from ({self.query}) limit 1")), None)
+
+
+def texts_query(job: NeighboursJob, side: str, columns: Sequence[str] = ()) -> str:
+    """The query for `id`, `label` and these columns (`text0`, `text1`, ...) of the source or the target."""
+    rows = getattr(job, side) or job.source
+    return sql.render("results/names", table=side, id=id_column(rows), label=rows.label, columns=columns)
+
+
+def named(id: str, label: str | None) -> str:
+    return str(Name(id, label))

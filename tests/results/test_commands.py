@@ -75,7 +75,7 @@ def test_a_row_with_no_neighbours(cli, tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["show", "vegan"], 'no source with the id "vegan". The most alike are "p1" ("Weeknight vegan")'),
+        (["show", "vegan"], '"vegan", or with that label. The most alike are "p1" ("Weeknight vegan")'),
         (["explain", "p1", "r1"], 'no target with the id "r1"'),
         (["query"], "column=value"),
         (["query", "vegan"], "column=value"),

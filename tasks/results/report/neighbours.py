@@ -4,7 +4,7 @@ import numpy as np
 
 from nearkin import sql
 from nearkin.tasks.neighbours.attribute import attributes_of
-from nearkin.tasks.results.names import named
+from nearkin.tasks.results.names import Name
 from nearkin.tasks.results.neighbours import NeighboursResult
 from nearkin.tasks.results.report.page import MAX_RANK, Chart, Entry, Page
 from nearkin.tasks.results.report.shared import count, listings, sample, spread
@@ -34,7 +34,9 @@ def neighbours_page(reader: NeighboursResult) -> Page:
         stack = [round(distance * part[pair], 6) for part in stacks]
         shades = [d and round(d, 2) for d in differences]
         rows[source_id].cells = [value or "" for value in own]
-        rows[source_id].listed.append(Entry(named(target_id, label), distance, stack, [v or "" for v in other], shades))
+        rows[source_id].listed.append(
+            Entry(str(Name(target_id, label)), distance, stack, [v or "" for v in other], shades)
+        )
 
     note = "Each attribute's mean share of a listed pair's distance" + (", in the sample." if sampled else ".")
     bars = order[:MAX_BARS]

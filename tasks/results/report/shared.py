@@ -2,7 +2,7 @@
 
 from nearkin import sql
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.results.names import Names, named
+from nearkin.tasks.results.names import Name, Names
 from nearkin.tasks.results.report.page import MAX_CELLS, MAX_RANK, MAX_ROWS, Chart, Row
 
 
@@ -21,7 +21,7 @@ def sample(db: Connection, names: Names, k: int, columns: int) -> tuple[dict[str
         notes.append("For any other, run nearkin show.")
     if k > MAX_RANK:
         notes.append(f"Each list here stops at rank {MAX_RANK} of {k:,}.")
-    return {id: Row(named(id, label)) for id, label in drawn}, " ".join(notes)
+    return {id: Row(str(Name(id, label))) for id, label in drawn}, " ".join(notes)
 
 
 def spread(db: Connection) -> Chart:
@@ -40,6 +40,6 @@ def listings(db: Connection, names: Names, table: str, column: str) -> Chart:
     [(total, unlisted, examples, most)] = db.rows(query)
     note = f"The {names.noun}s in the most lists. In none: {unlisted:,} of {total:,}"
     if examples:
-        note += (", such as " if unlisted > len(examples) else ", namely ") + "; ".join(named(*e) for e in examples)
-    labels, times = [named(id, label) for id, label, _ in most], [times for *_, times in most]
+        note += (", such as " if unlisted > len(examples) else ", namely ") + "; ".join(str(Name(*e)) for e in examples)
+    labels, times = [str(Name(id, label)) for id, label, _ in most], [times for *_, times in most]
     return Chart("Listed everywhere, or nowhere", f"{note}.", labels, [("lists", times)], "lists")

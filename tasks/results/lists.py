@@ -1,0 +1,65 @@
+"""Looks up a source's stored list, with its targets' labels and the attributes that make each distance."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from nearkin import sql
+from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.rounding import DECIMALS
+from nearkin.tasks.results.features import StoredFeatures
+from nearkin.tasks.results.lookup import RowLookup
+from nearkin.tasks.results.names import texts_query
+from nearkin.tasks.results.once import once
+from nearkin.tasks.results.shares import ListScorer, shares
+
+REASONS = pa.list_(pa.struct({"attribute": pa.string(), "target_value": pa.string(), "share": pa.float64()}))
+BYTES_HELD_PER_BYTE_STORED = 8
+"""A high estimate: the file is compressed, and numbers are held as text too."""
+
+
+class StoredLists:
+    """The first lookups read only their own rows. Later ones read the tables into memory, if those fit."""
+
+    def __init__(self, features: StoredFeatures) -> None:
+        self.features, self.job, self._attributes = features, features.job, features.weighted
+        [(size,)] = features.db.rows("select max(block_size * total_blocks) from pragma_database_size()")
+        fits = size * BYTES_HELD_PER_BYTE_STORED < features.options.memory
+        lookup = partial(RowLookup, features.db, may_hold=fits)
+        columns = list(dict.fromkeys(column for a in self._attributes for column in a.columns("target")))
+        self._texts = [[f"text{columns.index(column)}" for column in a.columns("target")] for a in self._attributes]
+        self.sources = lookup(self._with_features("source", [], [a.s for a in self._attributes]))
+        self._targets = lookup(self._with_features("target", columns, [a.t for a in self._attributes]))
+        self._lists = {name: lookup(f"from result.{name}", ["source_id", "rank"]) for name in ("neighbours", "picks")}
+
+    def _with_features(self, side: str, columns: Sequence[str], features: Sequence[str]) -> str:
+        texts = texts_query(self.job, side, columns)
+        return sql.render("results/with_features", side=side, texts=texts, features=features)
+
+    def listed(self, source: pa.Table, table: str, reasons: bool) -> pa.Table:
+        """The `neighbours` or `picks` of a row of `sources`, with each target's `label` and perhaps `differs_in`."""
+        rows = self._lists[table].with_id(source["id"][0].as_py())
+        targets = self._targets.for_each(rows["target_id"])
+        rows = rows.add_column(2, "label", targets["label"])
+        if not reasons:
+            return rows
+        apart = self._scorer.apart(source, targets)
+        parts = shares(self.job, self._attributes, apart, to_numpy(rows["distance"]))
+        return rows.append_column("differs_in", self._reasons(parts, targets))
+
+    @once
+    def _scorer(self) -> ListScorer:
+        return ListScorer(self.features)
+
+    def _reasons(self, parts: np.ndarray, targets: pa.Table) -> pa.Array:
+        """For each target, the attributes that have a share of its distance, the largest first."""
+        reasons: list[list[tuple[str, str | None, float]]] = [[] for _ in range(len(targets))]
+        for attribute, texts, own in zip(self._attributes, self._texts, parts.tolist(), strict=True):
+            for reason, share, *values in zip(
+                reasons, own, *(targets[text].to_pylist() for text in texts), strict=True
+            ):
+                if share > 0:
+                    reason.append((attribute.name, ", ".join(filter(None, values)) or None, round(share, DECIMALS)))
+        return pa.array([sorted(reason, key=lambda part: (-part[2], part[0])) for reason in reasons], REASONS)
