@@ -1,6 +1,6 @@
 """The options of each attribute type."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import Stemmer
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -10,6 +10,7 @@ from nearkin.schemas.job.inputs import Input, Value, Values
 from nearkin.schemas.wording import nearest
 
 MAX_MAPPED, MAX_PAIRS = 1_000, 10_000
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 Match = Literal["equal_soft", "min_soft", "max_soft", "equal_hard", "min_hard", "max_hard"]
 Missing = Literal["penalise", "skip"]
@@ -20,6 +21,12 @@ Columns = str | Annotated[list[str], Field(min_length=1)]
 def _limit(value: object) -> object:
     words = {"true": 0, "yes": 0, "false": None, "no": None}
     return words.get(str(value).lower(), value)
+
+
+def _needs_coverage(options: Any) -> Any:
+    if options.coverage_of == "target" and options.measure != "coverage":
+        raise ValueError("coverage_of needs measure: coverage")
+    return options
 
 
 class AttributeOptions(Settings):
@@ -120,11 +127,7 @@ class Tags(AttributeOptions):
     coverage_of: Literal["source", "target"] = "source"
     """Whose tags `coverage` asks for."""
 
-    @model_validator(mode="after")
-    def _coverage_only(self) -> Self:
-        if self.coverage_of == "target" and self.measure != "coverage":
-            raise ValueError("coverage_of needs measure: coverage")
-        return self
+    _coverage_only = model_validator(mode="after")(_needs_coverage)
 
 
 class FreeText(AttributeOptions):
@@ -171,8 +174,16 @@ class Unmapped(AttributeOptions):
     @classmethod
     def _no_map(cls, given: dict[str, list[str]]) -> dict[str, list[str]]:
         if given:
-            raise ValueError("vectors and locations take no map. Remove it")
+            raise ValueError("this type takes no map. Remove it")
         return given
+
+
+class Meaning(FreeText, Unmapped):
+    """Free text, by what a sentence model takes it to mean."""
+
+    type: Literal["meaning"]
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    """A Hugging Face name, with an optional `@revision`, or a folder with an ONNX model and its tokenizer.json."""
 
 
 class Vector(Unmapped):
@@ -195,15 +206,48 @@ class Location(Unmapped):
     """The latitude column, in degrees."""
     lon: str = "lon"
     """The longitude column, in degrees."""
-    source: tuple[str, str] | None = None  # type: ignore[assignment]
-    """The source's latitude and longitude columns, where they are named otherwise."""
-    target: tuple[str, str] | None = None  # type: ignore[assignment]
-    """The target's latitude and longitude columns, where they are named otherwise."""
+    source: str | tuple[str, str] | None = None  # type: ignore[assignment]
+    """The source's column of points, or its latitude and longitude columns where they are named otherwise."""
+    target: str | tuple[str, str] | None = None  # type: ignore[assignment]
+    """The same for the target."""
     max_km: float | None = Field(None, ge=0.001)
     """The distance that counts as 1. Default: the diagonal of the box around the target's places."""
 
 
+class Interval(Unmapped):
+    """Spans of numbers, dates or times of day, by their gap or their overlap."""
+
+    type: Literal["interval"]
+    source: tuple[str, str] | None = None  # type: ignore[assignment]
+    """The source's columns with the start and the end. Default: as in the target."""
+    target: tuple[str, str] | None = None  # type: ignore[assignment]
+    """The target's columns with the start and the end. Default: as in the source."""
+    measure: Literal["gap", "coverage", "jaccard"] = "gap"
+    """How two intervals are compared."""
+    coverage_of: Literal["source", "target"] = "source"
+    """Whose interval `coverage` asks to have covered."""
+
+    _coverage_only = model_validator(mode="after")(_needs_coverage)
+
+    @model_validator(mode="after")
+    def _has_columns(self) -> Self:
+        if not (self.source or self.target):
+            raise ValueError("an interval needs two columns. Name them as source: [from, to] and target: [from, to]")
+        return self
+
+
 AnyAttribute = Annotated[
-    Numeric | Ordinal | Categorical | Boolean | Hierarchy | Tags | Text | Vector | Spelling | Location,
+    Numeric
+    | Ordinal
+    | Categorical
+    | Boolean
+    | Hierarchy
+    | Tags
+    | Text
+    | Meaning
+    | Vector
+    | Spelling
+    | Location
+    | Interval,
     Field(discriminator="type"),
 ]

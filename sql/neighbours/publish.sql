@@ -3,7 +3,14 @@
 
 {% for side, rows in {"source": job.source, "target": job.target}.items() if rows %}
 create table result.main.{{ side }} as
-select {{ (row | name) ~ "::varchar as " ~ (numbered | name) ~ "," if rows.id is none }} * exclude ({{ row | name }})
+select
+    {% if rows.id is none %}
+    {{ row | name }}::varchar as {{ numbered | name }},
+    {% endif %}
+    * exclude ({{ row | name }}),
+    {% for spelling, column in second_spellings[side].items() %}
+    {{ column | name }} as {{ spelling | name }},
+    {% endfor %}
 from {{ side }};
 {% endfor %}
 
@@ -15,6 +22,13 @@ create table result.internal.{{ name }} as from prepared_{{ name }};
 create table result.internal.formats (name varchar, kind varchar, choice varchar);
 {% for format in formats %}
 insert into result.internal.formats values ({{ format | map("literal") | join(", ") }});
+{% endfor %}
+{% endif %}
+
+{% if models %}
+create table result.main.models (attribute varchar, model varchar, commit varchar, sha256 varchar);
+{% for a in models %}
+insert into result.main.models select {{ a.name | literal }}, model, nullif(commit, ''), sha256 from prepared_{{ a.state }};
 {% endfor %}
 {% endif %}
 

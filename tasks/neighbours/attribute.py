@@ -13,8 +13,8 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attributes import encoder_for
 from nearkin.tasks.neighbours.attributes.base import Encoder, Side
-from nearkin.tasks.neighbours.attributes.categorical import WithinEncoder
 from nearkin.tasks.neighbours.attributes.mapping import Mapping
+from nearkin.tasks.neighbours.attributes.rules import DifferEncoder, RuleEncoder, WithinEncoder
 from nearkin.tasks.neighbours.attributes.sparse_dot import use_compiled_products
 
 SLACK = 1e-13
@@ -28,7 +28,9 @@ class Attribute:
         self.weight, self.leniency = float(self.spec.weight), float(self.spec.leniency)
         self.limit = math.inf if self.spec.required is None else self.spec.required + SLACK
         self.skips_blanks = (self.spec.missing or job.missing) == "skip"
-        self.is_rule = isinstance(encoder, WithinEncoder)
+        self.is_rule = isinstance(encoder, RuleEncoder)
+        self.requirement = f"{encoder.key}: {self.name}" if self.is_rule else f"{self.name}: required"
+        """How `explain` names it where it drops a pair."""
         # Its names in SQL: the source's feature, the target's, their distance, and its tables.
         self.s, self.t, self.d, self.lookup, self.state = (
             f"{name}{place}" for name in ("s", "t", "d", "lookup", "state")
@@ -63,15 +65,15 @@ class Attribute:
 
 
 def attributes_of(job: NeighboursJob, prepared: Tables | None = None) -> list[Attribute]:
-    """The job's attributes, then one for each column of `within`. With `prepared`, they are ready to use."""
+    """The job's attributes, then the columns of `within` and `differ`. With `prepared`, they are ready to use."""
     attributes: list[Attribute] = []
     faults = Faults()
     for place, (name, spec) in enumerate(job.attributes.items()):
         with faults:
             attributes.append(Attribute(place, encoder_for(name, spec, (prepared or {}).get(f"state{place}")), job))
     faults.raise_any()
-    for column in job.within:
-        attributes.append(Attribute(len(attributes), WithinEncoder(column), job))
+    for encoder in [*map(WithinEncoder, job.within), *map(DifferEncoder, job.differ)]:
+        attributes.append(Attribute(len(attributes), encoder, job))
     for attribute in attributes:
         if prepared and attribute.state in prepared:
             attribute.encoder.restore(prepared[attribute.state])

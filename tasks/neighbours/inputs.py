@@ -1,6 +1,7 @@
 """What a neighbours job needs of its tables, and the steps that read and check them."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from nearkin.schemas.errors import Faults
 from nearkin.schemas.job.neighbours import NeighboursJob
@@ -24,6 +25,8 @@ class Inputs:
         self.job, self.db, self.options = job, db, options
         self.keys = {"source": "source", "target": "target"} | keys
         self.attributes = attributes_of(job)
+        for attribute in self.attributes:
+            attribute.encoder.threads = options.threads
         self.trees = {
             f"{encoder.key}.tree": encoder
             for encoder in (attribute.encoder for attribute in self.attributes)
@@ -42,12 +45,16 @@ class Inputs:
             return self.trees[key].tree_needs()
         if key == "exclude" and self.job.exclude:
             return [ColumnSpec(getattr(self.job.exclude, side), "id", f"exclude.{side}") for side in SIDES]
-        sides: list[Side] = ["target"] if key == "target" else ["source"] if self.job.target else ["target", "source"]
         label = getattr(self.job, key).label
         needs = [self.id_need(key), *([ColumnSpec(label, "any", f"{self.keys[key]}.label")] if label else [])]
+        sides = self._sides_in(key)
         for attribute in self.attributes:
             needs += (need for side in sides[: 1 if self.is_shared(attribute) else 2] for need in attribute.needs(side))
         return needs + (self.pick_columns.needs(needs, self.tables.get(key)) if "target" in sides else [])
+
+    def _sides_in(self, key: str) -> list[Side]:
+        """The sides of a pair whose rows are in this table."""
+        return ["target", "source"] if key == "source" and not self.job.target else [s for s in SIDES if s == key]
 
     def is_shared(self, attribute: Attribute) -> bool:
         """Whether each source's feature is its own feature as a target."""
@@ -59,6 +66,8 @@ class Inputs:
             with self.faults:
                 name = f"tree{place}" if key in self.trees else key
                 self.tables[key] = ingest(self.db, name, spec, self.needs(key))
+                for attribute, side in product(self.attributes, self._sides_in(key)):
+                    attribute.encoder.inspect(self.tables[key], side)
 
     def validate(self) -> None:
         # The other tables' values are checked against the trees, and the source's vectors against the target's.
@@ -72,7 +81,7 @@ class Inputs:
             with self.faults:
                 if attribute.mapping:
                     attribute.mapping.values()
-                if attribute.encoder.kind == "number" and len(self.tables) == len(self.job.inputs()):
+                if attribute.encoder.kind in ("number", "endpoint") and len(self.tables) == len(self.job.inputs()):
                     check_units(*self._compared(attribute))
         if self.job.exclude and not self.faults.found:
             for side, need in zip(SIDES, self.needs("exclude"), strict=True):

@@ -13,7 +13,7 @@ from nearkin.tasks.common.arrays import starts_of, taken, to_lists, to_numpy, wh
 from nearkin.tasks.common.database import fetch
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.common.work import Tables
-from nearkin.tasks.ingest import ROW
+from nearkin.tasks.ingest import ROW, Table
 from nearkin.tasks.neighbours.attribute import Attribute, macros_of
 from nearkin.tasks.neighbours.contributions import NUMBERED, contribution_values
 from nearkin.tasks.neighbours.inputs import Inputs
@@ -101,6 +101,8 @@ class NeighboursWork(Inputs):
         [(workspace, pairs)] = self.db.rows("select current_database(), count(*) from result.neighbours")
         values = contribution_values(self.job, [attribute for attribute in self.attributes if not attribute.is_rule])
         values |= {"prepared": list(prepared), "macros": macros_of(self.attributes), "workspace": workspace}
+        values["second_spellings"] = {key: _second_spellings(table) for key, table in self.tables.items()}
+        values["models"] = [attribute for attribute in self.attributes if attribute.spec.type == "meaning"]
         values["formats"] = list(self.formats())
         self.db.execute(
             sql.render("neighbours/publish", row=ROW, numbered=NUMBERED, listed="neighbours", live=False, **values)
@@ -109,6 +111,12 @@ class NeighboursWork(Inputs):
         if self.job.at_most or self.job.capacity:
             [(counts["short_lists"],)] = self.db.rows(sql.render("picks/short_lists", k=self.job.k))
         return counts
+
+
+def _second_spellings(table: Table) -> dict[str, str]:
+    """Where the job spells one column in two ways, the result has it under both, so that its queries find either."""
+    others = {spelling.lower(): (spelling, column) for spelling, column in table.names.items()}
+    return dict(names for key, names in others.items() if key != names[1].lower())
 
 
 def _numbered(ids: pa.Array, name: str) -> pa.Table:

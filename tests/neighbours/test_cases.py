@@ -4,7 +4,6 @@ import random
 
 import pyarrow as pa
 import pytest
-from support.reference import listed
 
 import nearkin
 from nearkin.schemas.errors import JobError
@@ -12,14 +11,6 @@ from nearkin.schemas.errors import JobError
 NUMBER = {"x": {"type": "numeric"}}
 CATEGORY = {"x": {"type": "categorical"}}
 MIXED = {"x": {"type": "numeric", "range": [0, 10]}, "colour": {"type": "categorical"}, "size": {"type": "categorical"}}
-
-
-@pytest.fixture(params=["sql", "index"])
-def rank(request):
-    def rank(source, target=None, **job):
-        return listed(nearkin.neighbours(source, target, **{"metric": "manhattan", "engine": request.param} | job))
-
-    return rank
 
 
 def column(*values, ids="abcdefg"):
@@ -125,3 +116,31 @@ def test_leniency_bends_the_scale_and_keeps_its_ends(rank, leniency, distance):
 def test_a_repeated_id_is_named(rank):
     with pytest.raises(JobError, match="twice-over"):
         rank(column(1, 2, 3, ids=["twice-over", "b", "twice-over"]), attributes=NUMBER)
+
+
+def test_the_log_scale(distances):
+    assert distances(9, [-9, 9, 99, 999], type="numeric", scale="log") == [0.5, 0, 0.25, 0.5]
+
+
+def test_the_rank_scale_shares_ties_interpolates_and_ends(distances):
+    targets = [1, 5, 5, 7, 1000]  # at 0, 0.375, 0.375, 0.75 and 1
+    assert distances(6, targets, type="numeric", scale="rank") == [0.5625, 0.1875, 0.1875, 0.1875, 0.4375]
+    assert distances(-50, targets, type="numeric", scale="rank") == [0, 0.375, 0.375, 0.75, 1]
+
+
+def test_a_budget_below_every_price_buys_nothing_on_the_rank_scale(distances):
+    assert distances(0, [1, 2], type="numeric", scale="rank", match="max_soft", required=True) == [None, None]
+
+
+def test_differ_drops_equal_pairs_and_a_blank_equals_nothing(rank):
+    table = column(1, 2, 3, 4, 5).append_column("brand", pa.array(["Sony", "SONY ", "LG", None, None]))
+    rows = rank(table, attributes=NUMBER, differ="brand")
+    assert [target for target, _ in of("a", rows)] == ["c", "d", "e"]
+    assert [target for target, _ in of("e", rows)] == ["d", "c", "b", "a"]
+
+
+def test_a_column_that_the_job_spells_in_two_ways(tmp_path):
+    table = pa.table({"id": ["a", "b"], "Product Name": ["red shoe", "red hat"]})
+    job = {"source": {"data": table, "label": "Product Name"}, "attributes": {"product_name": "text"}}
+    with nearkin.run(job, out=tmp_path / "names.duckdb") as result:
+        assert sorted(result["contributions"]["source_value"].to_pylist()) == ["red hat", "red shoe"]

@@ -27,7 +27,7 @@ class RandomJob:
         for rows in [self.source] if self.one_table else [self.source, self.target]:
             self._finish(rows, sources)
         self.keys = {"attributes": attributes, **self._rules()}
-        self.compared += self.keys.get("within", [])
+        self.compared += self.keys.get("within", []) + self.keys.get("differ", [])
 
     def _attribute(self, name, kind, is_first):
         rng = self.rng
@@ -100,7 +100,7 @@ class RandomJob:
             "normalise": False,
             "missing": "skip",
             "max_distance": rng.choice([0, 0.25, 0.5, 0.7]),
-            "within": ["site"],
+            rng.choice(["within", "differ"]): ["site"],
             "exclude": {"data": [*pairs, {"source_id": "nobody", "target_id": "nothing"}]},
             "exclude_self": not self.one_table,
         }

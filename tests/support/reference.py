@@ -110,12 +110,12 @@ class Reference:
         ids = str(source[self.id]), str(target[self.id])
         if ids in self.excluded or (self.drops_self and ids[0] == ids[1]):
             return False
-        return all(
-            not is_blank(source[column])
-            and not is_blank(target[column])
-            and fold(source[column]) == fold(target[column])
-            for column in self.job.get("within", [])
-        )
+
+        def equal(column):
+            s, t = source[column], target[column]
+            return not (is_blank(s) or is_blank(t)) and fold(s) == fold(t)
+
+        return all(map(equal, self.job.get("within", []))) and not any(map(equal, self.job.get("differ", [])))
 
     def nearest(self, source):
         """One source row's list, as (distance, target id, each attribute's d)."""

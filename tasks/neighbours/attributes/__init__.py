@@ -8,7 +8,9 @@ from nearkin.tasks.neighbours.attributes.base import Encoder
 from nearkin.tasks.neighbours.attributes.boolean import BooleanEncoder
 from nearkin.tasks.neighbours.attributes.categorical import CategoricalEncoder
 from nearkin.tasks.neighbours.attributes.hierarchy import HierarchyEncoder
+from nearkin.tasks.neighbours.attributes.interval import IntervalEncoder
 from nearkin.tasks.neighbours.attributes.location import LocationEncoder
+from nearkin.tasks.neighbours.attributes.meaning.encoder import MeaningEncoder
 from nearkin.tasks.neighbours.attributes.numeric import NumericEncoder
 from nearkin.tasks.neighbours.attributes.ordinal import OrdinalEncoder
 from nearkin.tasks.neighbours.attributes.spelling import SpellingEncoder
@@ -25,9 +27,11 @@ ENCODERS: dict[str, type[Encoder]] = {
     "hierarchy": HierarchyEncoder,
     "tags": TagsEncoder,
     "text": TextEncoder,
+    "meaning": MeaningEncoder,
     "vector": VectorEncoder,
     "spelling": SpellingEncoder,
     "location": LocationEncoder,
+    "interval": IntervalEncoder,
 }
 
 

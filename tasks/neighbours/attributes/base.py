@@ -11,7 +11,7 @@ from nearkin.schemas.job.attributes import AttributeOptions
 from nearkin.schemas.tables import Check, ColumnSpec, Kind
 from nearkin.schemas.wording import listed
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.ingest import read_values
+from nearkin.tasks.ingest import Table, read_values
 from nearkin.tasks.neighbours.index.forms import Form
 
 Side = Literal["source", "target"]
@@ -38,18 +38,21 @@ class Encoder(ABC, Generic[Spec]):
     """Whether a result stores its distances, since a plain DuckDB client cannot work them out."""
     neutral: float | None = None
     """The feature that leaves the attribute out where both sides have it."""
+    threads = 1
+    """How many `fit` and `encode` may use."""
 
     def __init__(self, name: str, spec: Spec) -> None:
         self.name = name
         self.spec = spec
         self.key = f"attributes.{name}"
 
-    def needs(self, side: Side) -> list[ColumnSpec]:
+    def column_names(self, side: Side) -> Sequence[str]:
         named = getattr(self.spec, side) or self.name
-        columns = [named] if isinstance(named, str) else named
-        return [
-            ColumnSpec(name, self.kind, self.key, self.spec.missing_value, checks=self.checks()) for name in columns
-        ]
+        return [named] if isinstance(named, str) else named
+
+    def needs(self, side: Side) -> list[ColumnSpec]:
+        blanks, checks = self.spec.missing_value, self.checks()
+        return [ColumnSpec(name, self.kind, self.key, blanks, checks=checks) for name in self.column_names(side)]
 
     def shown(self, cells: Sequence[str]) -> str:
         """The SQL for a value as `contributions` shows it, from that for its cells as text."""
@@ -57,6 +60,9 @@ class Encoder(ABC, Generic[Spec]):
 
     def checks(self) -> list[Check]:
         return []
+
+    def inspect(self, table: Table, side: Side) -> None:
+        """Looks at an ingested table before it is validated, to settle what the job leaves open or to add findings."""
 
     def combine(self, columns: Sequence[pa.Array]) -> pa.Array:
         """One value for each row, from the columns that `needs` named."""

@@ -79,14 +79,3 @@ class CategoricalEncoder(Encoder[Categorical]):
                 if others := self.near.get(code):
                     lookup[rows, 1 : 1 + len(others)] = list(others.items())
         return lookup
-
-
-class WithinEncoder(CategoricalEncoder):
-    """A column of `within`: a required category that does not count, and in which a blank matches nothing."""
-
-    def __init__(self, column: str) -> None:
-        super().__init__(column, Categorical(type="categorical", weight=0, required=0))
-        self.key = "within"
-
-    def encode(self, values: pa.Array) -> pa.Array:
-        return coded(np.maximum(self.vocabulary.encode(values), UNKNOWN))

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearkin.schemas.job.attributes import Location
 from nearkin.schemas.tables import Check, ColumnSpec
 from nearkin.sql import literal
 from nearkin.tasks.common.arrays import nulls, to_numpy
-from nearkin.tasks.neighbours.attributes.base import Encoder, Side
+from nearkin.tasks.ingest import Table
+from nearkin.tasks.ingest.sheet import folded
+from nearkin.tasks.neighbours.attributes.base import SIDES, Encoder, Side
 from nearkin.tasks.neighbours.index.forms import Points
 
 EARTH_KM = 6371.0088
@@ -26,26 +29,54 @@ def _between(low: int, high: int, what: str) -> Check:
     )
 
 
+_CHECKS = _between(-90, 90, "latitudes"), _between(-180, 360, "longitudes")
+
+
+def _degrees(points: pa.Array) -> list[pa.Array]:
+    return [pc.list_element(points, place) for place in (0, 1)]
+
+
+_ON_EARTH = Check(
+    lambda points: pc.and_(*(check.passes(part) for check, part in zip(_CHECKS, _degrees(points), strict=True))),
+    "not a latitude from -90 to 90 and a longitude from -180 to 360",
+    "Put the latitude first, or write POINT (longitude latitude).",
+)
+
+
 class LocationEncoder(Encoder[Location]):
     macros = ("location",)
     nanoseconds = 50
 
+    def __init__(self, name: str, spec: Location) -> None:
+        super().__init__(name, spec)
+        self.point_columns: dict[str, str | None] = dict.fromkeys(SIDES)
+        """For a table that has no `lat` and `lon`, its column with the attribute's name."""
+
+    def inspect(self, table: Table, side: Side) -> None:
+        is_default = not getattr(self.spec, side) and (self.spec.lat, self.spec.lon) == ("lat", "lon")
+        if is_default and not {"lat", "lon"} & table.names.keys():
+            named = (column for column in table.columns if folded(column) == folded(self.name))
+            self.point_columns[side] = next(named, None)
+
+    def column_names(self, side: Side) -> Sequence[str]:
+        named = getattr(self.spec, side) or self.point_columns[side] or (self.spec.lat, self.spec.lon)
+        return [named] if isinstance(named, str) else named
+
     def needs(self, side: Side) -> list[ColumnSpec]:
-        lat, lon = getattr(self.spec, side) or (self.spec.lat, self.spec.lon)
+        names, blanks = self.column_names(side), self.spec.missing_value
+        if len(names) == 1:
+            return [ColumnSpec(names[0], "point", self.key, blanks, checks=[_ON_EARTH])]
         return [
-            ColumnSpec(
-                lat, "number", f"{self.key}.lat", self.spec.missing_value, checks=[_between(-90, 90, "latitudes")]
-            ),
-            ColumnSpec(
-                lon, "number", f"{self.key}.lon", self.spec.missing_value, checks=[_between(-180, 360, "longitudes")]
-            ),
+            ColumnSpec(name, "number", f"{self.key}.{key}", blanks, checks=[check])
+            for name, key, check in zip(names, ("lat", "lon"), _CHECKS, strict=True)
         ]
 
     def shown(self, cells: Sequence[str]) -> str:
         return " || ', ' || ".join(cells)
 
     def combine(self, columns: Sequence[pa.Array]) -> pa.Array:
-        return pa.StructArray.from_arrays(columns, ["lat", "lon"], mask=pa.array(nulls(columns[0]) | nulls(columns[1])))
+        lat, lon = columns if len(columns) == 2 else _degrees(columns[0])
+        return pa.StructArray.from_arrays([lat, lon], ["lat", "lon"], mask=pa.array(nulls(lat) | nulls(lon)))
 
     def encode(self, values: pa.Array) -> pa.Array:
         lat, lon = (np.radians(to_numpy(values.field(name))) for name in ("lat", "lon"))
@@ -58,10 +89,13 @@ class LocationEncoder(Encoder[Location]):
         diagonal = float(np.linalg.norm(np.ptp(points, axis=0))) if len(points) else 0
         across = 2 * EARTH_KM * math.asin(min(diagonal / 2, 1))
         max_km = self.spec.max_km or (across if across >= 0.001 else 1.0)
-        return pa.table({"max_km": pa.array(np.array([max_km]))}), features
+        columns = {side: [column] for side, column in self.point_columns.items() if column}
+        return pa.table({"max_km": [max_km]} | columns), features
 
     def restore(self, state: pa.Table) -> None:
-        self.per_radian = EARTH_KM / state["max_km"][0].as_py()
+        [stored] = state.to_pylist()
+        self.per_radian = EARTH_KM / stored["max_km"]
+        self.point_columns = {side: stored.get(side) for side in SIDES}
 
     def formula(self, source: str, target: str) -> str:
         return f"place_distance({source}, {target}, {literal(self.per_radian)})"

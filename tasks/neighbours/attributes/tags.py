@@ -1,24 +1,17 @@
 """Sets of tags, from a list column or from text with a separator."""
 
-import re
-from contextlib import suppress
 from itertools import accumulate
 
 import pyarrow as pa
-import pyarrow.compute as pc
-from pydantic_core import from_json
 
 from nearkin.schemas.job.attributes import Tags
 from nearkin.tasks.common.arrays import from_lists, to_lists
 from nearkin.tasks.ingest import read_values
-from nearkin.tasks.ingest.cells import blanked, each_distinct
+from nearkin.tasks.ingest.parsing.lists import split_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
 from nearkin.tasks.neighbours.attributes.words import fold, path_parts
 from nearkin.tasks.neighbours.index.sets import Ratio
 
-# A list column that was saved as text: ['a', 'b'], ["a","b"], ['a' 'b'] or [a, b].
-_LIST = r"""^\[([^\[\]]*|['"].*)\]$"""
-_QUOTED = re.compile(r"""(?<=[\[,\s])('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?=[\],\s])""")
 _RATIOS = {
     "jaccard": Ratio(source=1, target=1, product=-1),
     "dice": Ratio(source=0.5, target=0.5),
@@ -39,16 +32,7 @@ class TagsEncoder(BagEncoder[Tags]):
         return to_lists(starts, read_values(tags, "text", self.spec.missing_value))
 
     def split(self, texts: pa.Array) -> pa.Array:
-        lists = blanked(texts, pc.invert(pc.match_substring_regex(texts, _LIST)))
-        values = pc.split_pattern(texts, self.spec.separator)
-        return pc.coalesce(each_distinct(lists, self._listed, values.type), values)
-
-    def _listed(self, text: str) -> list[str]:
-        with suppress(ValueError):
-            return [str(tag) for tag in from_json(text) if tag is not None]
-        if tags := _QUOTED.findall(text):
-            return [re.sub(r"\\(.)", r"\1", tag[1:-1]) for tag in tags]
-        return text[1:-1].replace(self.spec.separator, ",").split(",")
+        return split_lists(texts, self.spec.separator)
 
     def terms_of(self, piece: str) -> list[str]:
         if separator := self.spec.path_separator:

@@ -40,35 +40,40 @@ class VectorEncoder(Encoder[Vector]):
         [self.length] = state["length"].to_pylist()
         self.nanoseconds = 20 + self.length
 
-    def _matrix(self, values: pa.Array) -> np.ndarray:
-        """A row for each value, of zeros for a blank."""
-        lengths = to_numpy(values.value_lengths())
-        given = lengths > 0
-        rows = to_numpy(values.flatten()).reshape(given.sum(), lengths.max(initial=0) or self.length or 1)
-        if given.all():
-            return rows
-        matrix = np.zeros((len(values), rows.shape[1]), rows.dtype)
-        matrix[given] = rows
-        return matrix
-
     def encode(self, values: pa.Array) -> pa.Array:
-        matrix = self._matrix(values)
+        matrix = as_matrix(values, self.length)
         largest = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
         if not self.length:  # no target has a vector, so all that matters of a source's is whether it has one
             matrix = largest[:, None]
         if matrix.dtype == np.float64:  # scaled by a power of two, which is exact, so that no square overflows
             matrix = np.ldexp(matrix, -np.frexp(largest)[1][:, None])
-        starts = pa.array(np.arange(len(matrix) + 1) * matrix.shape[1])
-        return pa.LargeListArray.from_arrays(starts, pa.array(matrix.ravel()), mask=pa.array(largest == 0))
+        return as_lists(matrix, largest == 0)
 
     def formula(self, source: str, target: str) -> str:
         return f"vector_distance({source}, {target})"
 
     def form(self, targets: pa.Array) -> Directions:
-        return Directions(self._matrix(targets))
+        return Directions(as_matrix(targets, self.length))
 
     def query_features(self, sources: pa.Array) -> np.ndarray:
-        return self._matrix(sources)
+        return as_matrix(sources, self.length)
+
+
+def as_matrix(vectors: pa.Array, length: int) -> np.ndarray:
+    """A row for each vector, of zeros for a blank."""
+    lengths = to_numpy(vectors.value_lengths())
+    given = lengths > 0
+    rows = to_numpy(vectors.flatten()).reshape(given.sum(), lengths.max(initial=0) or length or 1)
+    if given.all():
+        return rows
+    matrix = np.zeros((len(vectors), rows.shape[1]), rows.dtype)
+    matrix[given] = rows
+    return matrix
+
+
+def as_lists(matrix: np.ndarray, blank: np.ndarray) -> pa.Array:
+    starts = pa.array(np.arange(len(matrix) + 1) * matrix.shape[1])
+    return pa.LargeListArray.from_arrays(starts, pa.array(matrix.ravel()), mask=pa.array(blank))
 
 
 def _short(values: pa.Array) -> pa.Array:
