@@ -25,6 +25,7 @@ from nearkin.cli import main
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+UV_RUN = re.compile(r"^uv run (--no-dev )?")
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -52,7 +53,7 @@ class Reader:
                 continue
             elif language == "console":
                 for command in COMMAND.finditer(page, *block.span(3)):
-                    status, printed = self.console(command[1].replace("\\\n", "").removeprefix("uv run "))
+                    status, printed = self.console(UV_RUN.sub("", command[1].replace("\\\n", "")))
                     assert status == 0 or (status == 2 and command[2].strip()), f"{command[1]}\n{printed}"
                     if command[2].strip():
                         yield command.span(2), printed

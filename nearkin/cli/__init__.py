@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from cyclopts import App, CycloptsError, Parameter
 
+from nearkin.cli.interrupt import exit_soon_after_ctrl_c
 from nearkin.schemas.errors import JobError, RunError
 
 # A command's module is imported only when it is called, so `--help` takes its line from here.
@@ -95,6 +96,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """`main` as a whole process, much of which is imports."""
+    if sys.argv[1:2] != ["serve"]:  # It needs longer, to pause its schedule.
+        exit_soon_after_ctrl_c()
     # Imports make many objects and no garbage, and at the end there is no need to collect any.
     gc.set_threshold(200_000)
     try:

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from nearkin.schemas.errors import JobError
+from nearkin.schemas.job.attributes import Meaning
 from nearkin.schemas.job.delivery import Delivery
 from nearkin.schemas.job.inputs import Input, is_url
 from nearkin.schemas.job.messages import describe
@@ -72,4 +73,6 @@ def _anchored(node: Any, folder: Path) -> Any:
         update["path"] = _absolute(node.path, folder)
     if isinstance(node, Delivery):
         update["to"] = _absolute(node.to, folder)
+    if isinstance(node, Meaning) and Path(model := _absolute(node.model, folder)).is_dir():
+        update["model"] = model
     return node.model_copy(update=update)

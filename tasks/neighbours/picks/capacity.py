@@ -49,7 +49,7 @@ def pick(job: NeighboursJob, prepared: Tables, ranked: ReadRanked, options: Opti
         from nearkin.tasks.common.compiled import compiled
 
         take = compiled(take)
-    take(order, sources, targets, starts, np.array(prepared["capacity"][0]), groups, most, chosen)
+    take(order, sources, targets, starts, to_numpy(prepared["capacity"][0]).copy(), groups, most, chosen)
 
     slots = np.flatnonzero(chosen >= 0)
     rows = chosen[slots]

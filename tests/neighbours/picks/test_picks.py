@@ -21,6 +21,8 @@ def between_targets(job):
     attributes = {}
     for name, options in job.keys["attributes"].items():
         options = {key: value for key, value in options.items() if key not in ("map", "required", "source")}
+        if "target" in options:
+            options["source"] = options["target"]
         if "match" in options:
             options["match"] = "equal_hard" if options["match"].endswith("hard") else "equal_soft"
         if options.get("measure") in ("coverage", "avoid"):

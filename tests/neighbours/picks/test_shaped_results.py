@@ -30,7 +30,7 @@ def test_query_show_and_explain_agree_with_the_table(flats):
     id = seeker.pop("seeker_id")
     stored = [row for row in picks(result) if row.pop("source_id") == id]
     assert result.query(seeker).to_pylist() == stored
-    assert result.show(id).drop_columns(["source_id", "label"]).to_pylist() == stored
+    assert result.show(id).drop_columns(["source_id", "label", "differs_in"]).to_pylist() == stored
     nearest = result.show(id, neighbours=True)["target_id"]
     assert result.query(seeker, neighbours=True)["target_id"] == nearest
     assert nearest.to_pylist() != [row["target_id"] for row in stored]

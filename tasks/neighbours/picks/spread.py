@@ -1,1 +1,0 @@
-from nearkin.tasks.neighbours.target_distance import TargetDistance as Spread  # noqa: F401
