@@ -3,15 +3,12 @@
 import json
 import subprocess
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-import nearkin
-from benchmarks.catalogue import attributes_of, catalogue
-from benchmarks.measure import DATA, NEARKIN, Row, call, command
+from benchmarks.measure import DATA, NEARKIN, Row, command
 from benchmarks.tables import adult
 
 
@@ -44,10 +41,3 @@ def _adult(folder: Path) -> Row:
 def rows(folder: Path) -> Iterator[Row]:
     if DATA.is_dir():
         yield _adult(folder)
-    source, target = catalogue(100_000, seed=0), catalogue(100_000, seed=1)
-    lists = partial(nearkin.neighbours, source, target, attributes=attributes_of(source))
-    plain = call(partial(lists, k=50), repeats=2)
-    for name, shape in {"boost": {"boost": {"n0": 0.1}}, "diversity": {"diversity": 0.3}}.items():
-        cost = call(partial(lists, k=10, pool=50, **shape), repeats=2)
-        note = f"{cost.seconds / plain.seconds:.1f}× the time of the 50 nearest alone"
-        yield Row(f"10 picks by `{name}` from a pool of 50, catalogue 100,000 × 100,000, Python call", cost, note=note)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from nearkin.cli.evidence import Known
-from nearkin.cli.output import grid, say, text
+from nearkin.cli.output import say
 from nearkin.cli.progress import progress
+from nearkin.display.cells import grid, text
 from nearkin.schemas.errors import JobError
 
 if TYPE_CHECKING:

@@ -49,7 +49,7 @@ def without_label(job: NeighboursJob, label: str | None) -> tuple[NeighboursJob,
     """The job without the attributes that read the label, which would give the answer away, and their names."""
     if label is None:
         return job, []
-    for key, columns in {"within": job.within, "boost": job.boost}.items():
+    for key, columns in {"within": job.within, "differ": job.differ, "boost": job.boost}.items():
         if folded(label) in map(folded, columns):
             raise JobError(f"The label {quoted(label)} is in the job's `{key}`, which gives it away. Remove it there.")
     names = [

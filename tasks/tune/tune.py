@@ -72,7 +72,9 @@ def tune_job(
         )
 
     # New weights move every distance, so the cut at `max_distance` would decide the score.
-    plain = study.job.model_copy(update={"max_distance": None, "diversity": None, "boost": {}, "pool": None})
+    plain = study.job.model_copy(
+        update={"max_distance": None, "diversity": None, "boost": {}, "pool": None, "at_most": {}, "capacity": None}
+    )
     fit = Fit(plain, training.allowing(truth), truth, evidence.seed, tell)
     with threadpool_limits(1):  # sums then come out the same on any number of cores
         learnt = fit.best()
