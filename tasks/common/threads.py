@@ -8,12 +8,23 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-def in_parallel(function: Callable[[Item], Answer], items: Collection[Item], threads: int) -> list[Answer]:
-    """After an error or Ctrl-C, no further item is started."""
-    if min(threads, len(items)) < 2:
+def in_parallel(
+    function: Callable[[Item], Answer], items: Collection[Item], threads: int, stop: Callable[[], None] | None = None
+) -> list[Answer]:
+    """After an error or Ctrl-C no further item is started, and `stop` is called to cut short those under way.
+
+    With `stop`, even one item runs on another thread: Python hears Ctrl-C only while its main thread runs Python.
+    """
+    if min(threads, len(items)) < 2 and not stop:
         return list(map(function, items))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, items))
+        try:
+            return list(pool.map(function, items))
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if stop:
+                stop()
+            raise
 
 
 def ahead(items: Iterator[Item], threads: int) -> Iterator[Item]:

@@ -7,19 +7,22 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.common.arrays import from_lists, nulls, taken_rows, to_numpy, whole
+from nearkin.tasks.common.arrays import from_lists, nulls, starts_of, taken_rows, to_numpy, whole
 from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.rounding import BILLION
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.attribute import Attribute
 from nearkin.tasks.neighbours.copies import copies
 from nearkin.tasks.neighbours.index.arrays import Metric
 from nearkin.tasks.neighbours.index.build import Term
-from nearkin.tasks.neighbours.index.index import Index
+from nearkin.tasks.neighbours.index.index import SORT_FROM, Index
 from nearkin.tasks.neighbours.index.probes import QueryFeatures
 from nearkin.tasks.neighbours.scoring import Scorer
 
-SORT_FROM = 50
-"""Sources. For fewer, looking at every target is quicker than sorting the targets."""
+CHUNK_BYTES = 2**25
+"""Of the features of the sources that are searched for together. The search makes several copies of them."""
+HARMLESS_COPIES = 32
+"""Up to so many identical targets cost less to search than to leave out, which takes a copy of all features."""
 
 
 class Shortlister:
@@ -35,43 +38,49 @@ class Shortlister:
         k += self.job.drops_self  # SQL drops the row itself, so that identical rows can share a shortlist
         sources = sources.select([a.s for a in self.attributes] + ["excluded"] * bool(self.job.exclude))
         first, earlier = copies(self.scorer, sources, 1)
-        if earlier.any():
-            sources = taken_rows(sources, np.flatnonzero(earlier == 0))
+        distinct = np.flatnonzero(earlier == 0)
+        excluded = np.diff(from_lists(whole(sources["excluded"]))[0]).max() if self.job.exclude else 0
+
+        self.searched += len(distinct)
+        expected = max(self.searched, SORT_FROM * again)
+        if k + excluded > self.copies_kept or (expected >= SORT_FROM) > self.sorted:
+            self._build(expected, k, 2 * (k + excluded) if excluded else k)
+
+        chunks = np.array_split(distinct, min(len(distinct), sources.nbytes // CHUNK_BYTES + 1))
+        found = [
+            self._search(sources if len(rows) == len(sources) else taken_rows(sources, rows), k) for rows in chunks
+        ]
+        offsets = starts_of([len(rows) for *_, rows in found])
+        starts = np.concatenate([starts + offset for (starts, *_), offset in zip(found, offsets, strict=False)])
+        lengths, rows = (np.concatenate([part[i] for part in found]) for i in (1, 2))
+        searched_as = (np.cumsum(earlier == 0) - 1)[first]
+        return starts[searched_as], lengths[searched_as], rows
+
+    def _search(self, sources: pa.Table, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         excluded = np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64)
         if self.job.exclude:
             starts, rows = from_lists(whole(sources["excluded"]))
             excluded = starts, to_numpy(rows)
-
-        self.searched += len(sources)
-        sort, needed = again or self.searched >= SORT_FROM, k + int(np.diff(excluded[0]).max())
-        if needed > self.copies_kept or sort > self.sorted:
-            self._build(sort, needed if needed == k else 2 * needed)
-
         threads = self.options.threads if len(sources) > 10_000 else 1
         queries = in_parallel(lambda a: _query_features(a, whole(sources[a.s])), self.attributes, threads)
-        starts, lengths, rows = self.index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
-        searched_as = (np.cumsum(earlier == 0) - 1)[first]
-        return starts[searched_as], lengths[searched_as], rows
+        return self.index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
 
-    def _build(self, sort: bool, needed: int) -> None:
-        """Of identical targets, only the first few can ever be listed."""
+    def _build(self, sources: int, k: int, needed: int) -> None:
+        """Of identical targets, only the first `needed` can ever be listed."""
         targets, rows = self.targets, np.arange(len(self.targets))
-        if sort:
-            rows = np.flatnonzero(copies(self.scorer, targets, needed)[1] < needed)
-        self.sorted, self.copies_kept = sort, math.inf
+        self.sorted, self.copies_kept = sources >= SORT_FROM, math.inf
+        if self.sorted:
+            rows = np.flatnonzero(copies(self.scorer, targets, max(needed, HARMLESS_COPIES))[1] < needed)
         if len(rows) < len(targets):
             targets, self.copies_kept = taken_rows(targets, rows), needed
         terms = [_term(attribute, whole(targets[attribute.t])) for attribute in self.attributes]
-        self.index = Index(terms, rows, self._metric(), self.options.threads, sort)
+        self.index = Index(terms, rows, self._metric(), self.options.threads, sources, k)
 
     def _metric(self) -> Metric:
         job, supremum = self.job, self.job.metric == "supremum"
-        power = 1.0 if supremum else job.power
-        scale = 1 if job.normalise else sum(attribute.weight for attribute in self.attributes) ** (1 / power)
-        steepest = 1 / min(1, *(attribute.leniency for attribute in self.attributes))
         # SQL applies max_distance itself, so this only has to be no smaller.
-        farthest = math.inf if job.max_distance is None else float(np.floor(job.max_distance * 1e9 * (1 + 1e-15)))
-        return Metric(power, supremum, job.normalise, 5e-14 * scale * steepest, farthest)
+        farthest = math.inf if job.max_distance is None else float(np.floor(job.max_distance * BILLION * (1 + 1e-15)))
+        return Metric(1.0 if supremum else job.power, supremum, job.normalise, farthest)
 
 
 def _term(attribute: Attribute, features: pa.Array) -> Term:

@@ -1,15 +1,15 @@
 """What the compiled search is handed."""
 
-import math
 import sys
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from nearkin.tasks.common.inverted import Sparse
-from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENCES, TILE, Bags
-from nearkin.tasks.neighbours.index.sets import WORD
-from nearkin.tasks.neighbours.index.split import Shape
+from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENCES, TILE, Bags, Shape, aligned
+
+Loose = Literal[True] | None
+"""Whether any form's bound falls short of its distance. Given None, Numba compiles none of the code for those."""
 
 
 class Metric(NamedTuple):
@@ -17,10 +17,11 @@ class Metric(NamedTuple):
     """The search compares distances raised to this power. It is 1 for supremum."""
     supremum: bool
     normalise: bool
-    margin: float
-    """More than the search's and SQL's distances can differ by."""
     farthest: float
     """In billionths."""
+    margin: float = 0.0
+    relative_margin: float = 0.0
+    """The search's and SQL's distances differ by less than margin + relative_margin × distance."""
 
 
 class Targets(NamedTuple):
@@ -30,6 +31,7 @@ class Targets(NamedTuple):
     words: np.ndarray
     word_stride: int
     numbers: np.ndarray
+    floats: np.ndarray
     bags: Bags
     common: np.ndarray
     """For each common term and place, the greatest weight, in whole steps and rounded up."""
@@ -37,7 +39,7 @@ class Targets(NamedTuple):
     """Each term's column in `common`, or −1 for a rare one."""
     term_steps: np.ndarray
     postings: Sparse
-    """For each rare term, the places of the targets that have it: block × LANES + lane."""
+    """For each rare term, the places of the targets that have it, and its weights there in whole steps."""
     rows: np.ndarray
     """Each target's row in the whole table."""
     slots: np.ndarray
@@ -47,8 +49,8 @@ class Targets(NamedTuple):
     plain: int = 0
     tight: int = 0
     """Where these slots end: plain bits, plain lines, and the others whose bound is exact in a leaf."""
-    sketch_length: int = 0
-    """If not 0, the last set of dense vectors is a sketch of the plain lines."""
+    spelled: bool = False
+    """Whether any attribute is SEQUENCES."""
 
 
 class Sources(NamedTuple):
@@ -59,6 +61,9 @@ class Sources(NamedTuple):
     excluded_starts: np.ndarray
     excluded: np.ndarray
     sketch: np.ndarray
+    """Empty, unless the last set of dense vectors is a sketch of the plain lines."""
+    stop: np.ndarray
+    """One number, which another thread sets to end the search."""
 
 
 class Scratch(NamedTuple):
@@ -75,27 +80,32 @@ class Scratch(NamedTuple):
     lanes: np.ndarray
     products: np.ndarray
     """For each attribute that has them and each place: the source's product with it, or the most below it."""
+    product_units: np.ndarray
     touched: np.ndarray
     touched_counts: np.ndarray
     is_touched: np.ndarray
     common_counts: np.ndarray
     common_columns: np.ndarray
-    common_weights: np.ndarray
+    common_factors: np.ndarray
+    term_weights: np.ndarray
+    scattered: np.ndarray
+    """For each attribute, one more than the number of the source's bag that is in `term_weights`."""
     cosines: np.ndarray
     """For each attribute with dense vectors, each source of a batch and each place: see dense.py."""
+    pair_counts: np.ndarray
+    """For each such attribute, the length of its quantised vectors."""
     in_batch: np.ndarray
     """The source that is being searched."""
     sketch: np.ndarray
     """Its row of `Sources.sketch`."""
-    visits: np.ndarray
     letters: np.ndarray
     carries: np.ndarray
 
 
-def scratch_for(targets: Targets, k: int, batch: int, dense: int) -> Scratch:
+def scratch_for(targets: Targets, k: int, batch: int, pair_counts: list[int]) -> Scratch:
     shape, forms = targets.shape, targets.slots["form"].tolist()
     blocks, sparse = len(shape.sizes), sum(form in (OVERLAP, AVOID, SEQUENCES) for form in forms)
-    common = sparse, WORD * int(targets.slots["probes"].max())
+    common = sparse, len(targets.common) // (blocks * LANES) * int(targets.slots["probes"].max())
     sketch = aligned((2,), np.float64)
     sketch[:] = np.nan
     return Scratch(
@@ -105,24 +115,20 @@ def scratch_for(targets: Targets, k: int, batch: int, dense: int) -> Scratch:
         waiting=aligned((shape.levels * LANES,), np.float64),
         path=aligned((shape.levels,), np.int64),
         lanes=aligned((LANES,), np.float64),
-        products=aligned((sparse * blocks * LANES,), np.float64),
+        products=aligned((sparse, blocks * LANES), np.uint16),
+        product_units=aligned((sparse,), np.float64),
         touched=aligned((sparse, blocks), np.int64),
         touched_counts=aligned((sparse,), np.int64),
         is_touched=aligned((blocks,), np.uint8),
         common_counts=aligned((sparse,), np.int64),
         common_columns=aligned(common, np.int64),
-        common_weights=aligned(common, np.float64),
-        cosines=aligned((dense, -(-batch // TILE) * TILE, blocks * LANES), np.uint16),
+        common_factors=aligned(common, np.uint16),
+        term_weights=aligned((len(targets.term_columns),), np.float64),
+        scattered=aligned((sparse,), np.int64),
+        cosines=aligned((len(pair_counts), -(-batch // TILE) * TILE, blocks * LANES), np.uint16),
+        pair_counts=np.array(pair_counts, np.int64),
         in_batch=aligned((1,), np.int64),
         sketch=sketch,
-        visits=aligned((1,), np.int64),
         letters=np.zeros(sys.maxunicode + 1 if SEQUENCES in forms else 0, np.int64),
         carries=aligned((np.diff(targets.bags.starts).max() if SEQUENCES in forms else 0,), np.int64),
     )
-
-
-def aligned(shape: tuple[int, ...], kind: type) -> np.ndarray:
-    """Zeros on cache lines of their own, so that no load of lanes straddles two, and no two threads write to one."""
-    size = math.prod(shape)
-    room: np.ndarray = np.zeros(size + 256 // np.dtype(kind).itemsize, kind)
-    return room[-room.ctypes.data % 128 // room.itemsize :][:size].reshape(shape)

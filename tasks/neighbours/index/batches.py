@@ -14,13 +14,14 @@ from nearkin.tasks.neighbours.index.layout import LANES, TILE
 from nearkin.tasks.neighbours.index.walk import walk
 
 MOST_SOURCES = 512
+COSINE_BYTES = 2**24
+"""For one thread's batch, so that its cosines stay in the processor's cache, unless that is under 64 sources."""
 
 
-class Found(NamedTuple):
+class Shortlists(NamedTuple):
     counts: np.ndarray
     rows: np.ndarray
     """The shortlists, end to end."""
-    visits: int
 
 
 @dataclass
@@ -28,37 +29,43 @@ class Batches:
     targets: Targets
     sources: Sources
     vectors: list[tuple[np.ndarray, np.ndarray]]
-    """For each set of dense vectors: the sources', and the targets' as packed."""
+    """For each set of dense vectors: the sources' as quantised, and the targets' as packed."""
     metric: Metric
     k: int
     threads: int
     memory: int
 
-    def search(self, order: np.ndarray, *, locating: bool = False) -> Found:
+    def search(self, order: np.ndarray, *, locating: bool = False) -> Shortlists:
         """For the sources in `order`. When only `locating`, a count is where the source's first leaf is."""
         size = min(MOST_SOURCES, -(-len(order) // self.threads))
         if self.vectors:
             cosine_bytes = 2 * len(self.targets.shape.sizes) * LANES * len(self.vectors)
-            size = max(1, min(size, self.memory // (cosine_bytes * self.threads)))
+            size = max(
+                1, min(size, max(64, COSINE_BYTES // cosine_bytes), self.memory // (cosine_bytes * self.threads))
+            )
+        loose = self.targets.tight < len(self.targets.slots) or None
         counts, own = np.empty(len(order), np.int64), threading.local()
 
-        def work(first: int) -> tuple[list[np.ndarray], int]:
+        def work(first: int) -> list[np.ndarray]:
             if not hasattr(own, "scratch"):
-                own.scratch = scratch_for(self.targets, self.k, size, len(self.vectors))
+                own.scratch = scratch_for(self.targets, self.k, size, [pairs.shape[1] for pairs, _ in self.vectors])
                 own.out = np.empty(0 if locating else size * self.k + len(self.targets.rows), np.int32)
             batch, lengths, scratch, out = order[first : first + size], counts[first:], own.scratch, own.out
             if not locating:
                 self._multiply(batch, scratch.cosines)
-            scratch.visits[0], done, rows = 0, 0, []
+            done, rows = 0, []
             while done < len(batch):
-                start, done = done, walk(self.targets, self.sources, scratch, self.metric, batch, done, lengths, out)
+                start, done = (
+                    done,
+                    walk(self.targets, self.sources, scratch, self.metric, batch, done, lengths, out, loose),
+                )
                 rows.append(out[: lengths[start:done].sum()].copy())
-            return rows, int(scratch.visits[0])
+            return rows
 
-        rows, visits = zip(*in_parallel(work, range(0, len(order), size), self.threads), strict=True)
-        return Found(counts, np.concatenate(list(chain(*rows))), sum(visits))
+        rows = in_parallel(work, range(0, len(order), size), self.threads, stop=lambda: self.sources.stop.fill(1))
+        return Shortlists(counts, np.concatenate(list(chain(*rows))))
 
     def _multiply(self, batch: np.ndarray, cosines: np.ndarray) -> None:
-        for (unit, packed), out in zip(self.vectors, cosines, strict=True):
-            tiles = dense.pack(unit[batch], np.arange(len(batch), dtype=np.int32), TILE, -(-len(batch) // TILE))
-            dense.multiply(self.targets.shape, packed, tiles, out)
+        tiles = np.resize(batch, -(-len(batch) // TILE) * TILE)
+        for (pairs, packed), out in zip(self.vectors, cosines, strict=True):
+            dense.multiply(self.targets.shape, packed, pairs[tiles], out, self.sources.stop)

@@ -1,4 +1,4 @@
-"""The least distance that one attribute can have in each lane of a block. In a leaf a lane is a target."""
+"""Lower bounds on one attribute's distance from a source to each lane of a block. In a leaf a lane is a target."""
 
 from typing import NamedTuple
 
@@ -6,20 +6,21 @@ import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.neighbours.index import dense
-from nearkin.tasks.neighbours.index.arrays import Scratch, Targets
-from nearkin.tasks.neighbours.index.lanes import Lanes, have_any, larger, load, root, smaller, spread, where
+from nearkin.tasks.neighbours.index.arrays import Scratch, Sources, Targets
+from nearkin.tasks.neighbours.index.edits import fewest_edits
+from nearkin.tasks.neighbours.index.lanes import Lanes, broadcast, converted, larger, load, root, smaller, where
 from nearkin.tasks.neighbours.index.layout import (
     ANCESTORS,
+    AVOID,
     BITS,
     DIRECTIONS,
     LANES,
     LINE,
-    OVERLAP,
     POINTS,
     SEQUENCES,
     Slot,
 )
-from nearkin.tasks.neighbours.index.products import common_product
+from nearkin.tasks.neighbours.index.products import add_common
 
 
 class Block(NamedTuple):
@@ -49,7 +50,7 @@ def high(targets: Targets, block: Block, column: int) -> Lanes:
 
 @inlined
 def lanes_with(targets: Targets, block: Block, word: int, bits: int) -> int:
-    return have_any(targets.words, block.words + word * LANES, np.uint64(bits))
+    return (load(targets.words, block.words + word * LANES) & bits) > 0
 
 
 @inlined
@@ -66,8 +67,9 @@ def line(targets: Targets, block: Block, slot: Slot, source: np.ndarray, probe: 
 
 @inlined
 def _ancestors(targets: Targets, block: Block, slot: Slot, node: int, depth: float) -> Lanes:
+    """The edges between two nodes of a tree. A subtree is a range of depth-first numbers."""
     first, last = low(targets, block, slot.column), high(targets, block, slot.column)
-    shared = spread(0.0)  # the depth of the deepest ancestor that the source may share with the lane
+    shared = broadcast(0.0)  # the depth of the deepest ancestor that the source may share with the lane
     while node:
         inside = (last >= float(node)) & (first <= targets.numbers[slot.first + slot.length + node])
         shared = where(inside, shared + 1.0, shared)
@@ -77,8 +79,29 @@ def _ancestors(targets: Targets, block: Block, slot: Slot, node: int, depth: flo
 
 
 @inlined
+def _intervals(targets: Targets, block: Block, slot: Slot, start: float, end: float) -> Lanes:
+    """The gap between two intervals, or 1 − a Ratio of their overlap and lengths."""
+    floor, ceiling = (-np.inf, np.inf) if slot.flag else (min(slot.low, start), max(slot.high, end))
+    first, last = (
+        larger(low(targets, block, slot.column), floor),
+        smaller(high(targets, block, slot.column + 1), ceiling),
+    )
+    apart, overlap = broadcast(np.inf), broadcast(0.0)
+    for turn in range(-1 if slot.period else 0, 2 if slot.period else 1):
+        shared = smaller(last + turn * slot.period, end) - larger(first + turn * slot.period, start)
+        apart, overlap = smaller(larger(0.0 - shared, 0.0), apart), overlap + larger(shared, 0.0)
+    if slot.flag:
+        return smaller(larger(apart * slot.scale, 0.0), 1.0)
+    shortest = smaller(low(targets, block, slot.column + 1), ceiling) - larger(high(targets, block, slot.column), floor)
+    overlap = smaller(overlap, end - start)
+    whole = larger(shortest, overlap) * slot.target + (end - start) * slot.source + overlap * slot.product
+    return where(whole > 0.0, larger(1.0 - overlap / whole, 0.0), where(apart > 0.0, 1.0, 0.0))
+
+
+@inlined
 def _chord(targets: Targets, block: Block, slot: Slot, source: np.ndarray, probe: int) -> Lanes:
-    square = spread(0.0)
+    """The straight line from a point on a sphere to a box, which is no longer than the arc."""
+    square = broadcast(0.0)
     for axis in range(3):
         side = gap(targets, block, slot.column + axis, source[probe + axis], 1.0, 1.0)
         square = square + side * side
@@ -86,15 +109,23 @@ def _chord(targets: Targets, block: Block, slot: Slot, source: np.ndarray, probe
 
 
 @inlined
-def cosine(scratch: Scratch, block: Block, vectors: int, length: int) -> Lanes:
-    """The greatest that each lane can have, in one of the sets of dense vectors."""
-    return dense.most(load(scratch.cosines[vectors, scratch.in_batch[0]], block.number * LANES), length)
+def cosine(scratch: Scratch, block: Block, vectors: int) -> Lanes:
+    """The greatest cosine that each lane can have, in one of the sets of dense vectors."""
+    stored = load(
+        scratch.cosines,
+        (vectors * scratch.cosines.shape[1] + scratch.in_batch[0]) * scratch.cosines.shape[2] + block.number * LANES,
+    )
+    return dense.greatest_cosine(stored, scratch.pair_counts[vectors])
 
 
 @inlined
 def _overlap(targets: Targets, scratch: Scratch, block: Block, slot: Slot, own_square: float) -> Lanes:
-    common = common_product(targets, scratch, slot.products, block.number)
-    product = larger(common, load(scratch.products, (slot.products * len(targets.shape.sizes) + block.number) * LANES))
+    """1 − the similarity of two sparse vectors, from their greatest product and the target's least length."""
+    common = add_common(targets, scratch, slot.products, block.number, broadcast(np.uint16(0)))
+    steps = larger(common, load(scratch.products, slot.products * scratch.products.shape[1] + block.number * LANES))
+    if slot.form == AVOID:  # several probes' products are added up, and their sum says nothing of the least
+        return where((steps > 0) if slot.probes == 1 else 0, 1.0, 0.0)
+    product = converted(steps, np.float64) * scratch.product_units[slot.products]
     square = low(targets, block, slot.column)
     if slot.flag:  # no overlap is larger than either set
         product = smaller(product, own_square)
@@ -106,17 +137,30 @@ def _overlap(targets: Targets, scratch: Scratch, block: Block, slot: Slot, own_s
 
 
 @inlined
-def bound(targets: Targets, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, probe: int) -> Lanes:
+def spelling(targets: Targets, sources: Sources, block: Block, slot: Slot, bag: int) -> Lanes:
+    """For a leaf, a closer and dearer bound on SEQUENCES than `loose_bound`."""
+    classes = sources.bags.weights[sources.bags.starts[bag] : sources.bags.starts[bag + 1]]
+    lengths = low(targets, block, slot.column)
+    edits = fewest_edits(targets.words, block.words + slot.word * LANES, classes, lengths)
+    return larger(edits, 0.0) / larger(lengths, len(classes))
+
+
+@inlined
+def tight_bound(targets: Targets, block: Block, slot: Slot, source: np.ndarray, probe: int) -> Lanes:
+    """For the forms whose bound in a leaf is the distance itself."""
     if slot.form == LINE:
         return line(targets, block, slot, source, probe)
     if slot.form == BITS:
-        return where(lanes_with(targets, block, slot.word, source[probe]), source[probe + 1], 1.0)
+        return where(lanes_with(targets, block, slot.word, np.uint64(source[probe])), source[probe + 1], 1.0)
     if slot.form == ANCESTORS:
         return _ancestors(targets, block, slot, int(source[probe]), source[probe + 1])
+    return _intervals(targets, block, slot, source[probe], source[probe + 1])
+
+
+@inlined
+def loose_bound(targets: Targets, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, probe: int) -> Lanes:
     if slot.form == POINTS:
         return _chord(targets, block, slot, source, probe)
-    if slot.form == OVERLAP or slot.form == SEQUENCES:
-        return _overlap(targets, scratch, block, slot, source[probe + 1])
     if slot.form == DIRECTIONS:
-        return larger((1.0 - cosine(scratch, block, slot.products, slot.length)) * 0.5, 0.0)
-    return spread(0.0)
+        return smaller(larger((1.0 - cosine(scratch, block, slot.products)) * slot.scale, 0.0), 1.0)
+    return _overlap(targets, scratch, block, slot, source[probe + 1])

@@ -7,8 +7,9 @@ import numpy as np
 
 from nearkin.tasks.common.inverted import Sparse, invert
 from nearkin.tasks.common.threads import in_parallel
-from nearkin.tasks.neighbours.index import dense, fill, split
-from nearkin.tasks.neighbours.index.arrays import Targets, aligned
+from nearkin.tasks.neighbours.index import split
+from nearkin.tasks.neighbours.index.arrays import Targets
+from nearkin.tasks.neighbours.index.fill import Filler
 from nearkin.tasks.neighbours.index.forms import Form
 from nearkin.tasks.neighbours.index.layout import (
     BITS,
@@ -18,11 +19,14 @@ from nearkin.tasks.neighbours.index.layout import (
     ONE_OF,
     SLOT,
     VALUE,
+    WORD,
     Layout,
+    Shape,
     Slot,
+    aligned,
     uniform,
 )
-from nearkin.tasks.neighbours.index.sets import WORD
+from nearkin.tasks.neighbours.index.widen import widen
 
 
 @dataclass
@@ -43,26 +47,19 @@ class Term:
 def build(
     terms: Sequence[Term], rows: np.ndarray, power: float, threads: int, sort: bool
 ) -> tuple[Targets, list[np.ndarray]]:
-    """The targets, and the packed vectors of each attribute that has dense ones."""
+    """The targets, and the vectors of each attribute that has dense ones."""
     layout, slots = Layout(len(rows), power, sort), np.zeros(len(terms), SLOT)
     slots["term"] = range(len(terms))
     for term, slot in zip(terms, slots, strict=True):
         _lay_out(term, layout, slot, sum(other.weight for other in terms))
     shape = _sorted(layout, threads)
 
-    blocks = len(shape.sizes)
-    cells = aligned((blocks + shape.nodes, len(layout.columns), LANES), np.float64)
-    words = aligned((blocks, len(layout.words), LANES), np.uint64)
-    fills = [(fill.fill_column, column, cells, i) for i, column in enumerate(layout.columns)]
-    fills += [(fill.fill_word, word, words, i) for i, word in enumerate(layout.words)]
-    in_parallel(lambda job: job[0](shape, uniform(job[1], job[2].dtype), *job[2:]), fills, threads)
-
-    common, postings = aligned((layout.common_columns, blocks * LANES), np.uint8), Sparse(*layout.rare.bags())
+    cells, words, common = _filled(layout, shape, threads)
+    rare = layout.rare.bags()
+    postings = Sparse(rare.starts, np.empty(0, np.int32), np.empty(0, np.uint8))
     if layout.products:
-        places = fill.places_of(shape)
-        fill.fill_common(shape, layout.common.bags(), places, common)
-        postings = invert(postings, layout.term_columns.size)
-        postings.columns[:] = places[postings.columns % len(places)]
+        postings = invert(Sparse(*rare), layout.term_columns.size)
+        postings.columns[:] = np.tile(shape.places, layout.products)[postings.columns]
 
     targets = Targets(
         shape=shape,
@@ -71,6 +68,7 @@ def build(
         words=words.ravel(),
         word_stride=words[0].size,
         numbers=layout.numbers.joined(),
+        floats=layout.floats.joined(),
         bags=layout.bags(),
         common=common.ravel(),
         term_columns=layout.term_columns.joined(),
@@ -80,7 +78,36 @@ def build(
         slots=slots,
         packs=slots[:0],
     )
-    return targets, [dense.pack(unit, fill.places_of(shape), LANES, blocks) for unit in layout.directions]
+    return targets, layout.directions
+
+
+def _filled(layout: Layout, shape: Shape, threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns, words and common terms of every block. In the columns the nodes come twice: least, then greatest."""
+    blocks, filler = len(shape.sizes), Filler(shape)
+    cells = aligned((blocks + shape.nodes, len(layout.columns), LANES), np.float64)
+    words = aligned((blocks, len(layout.words), LANES), np.uint64)
+    common = aligned((len(layout.common), blocks, LANES), np.uint8)
+
+    def fill_column(i: int) -> None:
+        lanes = filler.leaves(layout.columns[i].astype(float, copy=False), np.nan)
+        cells[blocks:, i] = filler.summarise(lanes, np.fmax, -np.inf)
+        filler.summarise(lanes, np.fmin, np.inf)
+        cells[:blocks, i] = lanes
+
+    def fill_word(i: int) -> None:
+        lanes = filler.leaves(layout.words[i], 0)
+        filler.summarise(lanes, np.bitwise_or, 0)
+        words[:, i] = lanes
+
+    def fill_common(i: int) -> None:
+        weights, keeps_least = layout.common[i]
+        reduction, unused = (np.minimum, 255) if keeps_least else (np.maximum, 0)
+        common[i] = filler.leaves(weights, unused)
+        filler.summarise(common[i], reduction, unused)
+
+    for fill, parts in [(fill_column, layout.columns), (fill_word, layout.words), (fill_common, layout.common)]:
+        in_parallel(fill, range(len(parts)), threads if blocks > 1000 else 1)
+    return cells, words, common
 
 
 def _lay_out(term: Term, layout: Layout, slot: Slot, all_weights: float) -> None:
@@ -102,7 +129,7 @@ def _lay_out(term: Term, layout: Layout, slot: Slot, all_weights: float) -> None
         layout.add_guide(status, ONE_OF, 0.1 if term.skips_blanks else 0.5)
 
 
-def _sorted(layout: Layout, threads: int) -> split.Shape:
+def _sorted(layout: Layout, threads: int) -> Shape:
     order = np.arange(len(layout.columns[0]), dtype=np.int32)
     values, shares = np.empty((len(layout.guides), len(order))), np.zeros((len(layout.guides), WORD))
     kinds, gains, distances = np.empty((3, len(layout.guides)))
@@ -113,4 +140,4 @@ def _sorted(layout: Layout, threads: int) -> split.Shape:
             shares[place] = np.bincount(np.bitwise_count(sample - 1), minlength=WORD)[:WORD] / len(sample)
     layout.guides.clear()
     guides = split.Guides(values, kinds, gains, distances, shares, layout.power)
-    return split.widen(split.split(guides, order, threads), order)
+    return widen(split.split(guides, order, threads), order)

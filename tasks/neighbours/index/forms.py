@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from nearkin.tasks.neighbours.index.layout import (
     ANCESTORS,
     DIRECTIONS,
+    INTERVALS,
     LINE,
     POINTS,
     SMOOTH,
@@ -19,10 +20,20 @@ from nearkin.tasks.neighbours.index.layout import (
 )
 
 
+class Ratio(NamedTuple):
+    """A similarity: s·t / (source × s·s + target × t·t + product × s·t)."""
+
+    source: float = 0
+    target: float = 0
+    product: float = 0
+
+
 class Form(ABC):
     """One attribute of the targets."""
 
     code: int
+    error = 5e-14
+    """The most by which the search's distance and SQL's can differ, beyond a few units in the last place."""
 
     @abstractmethod
     def lay_out(self, layout: Layout, slot: Slot) -> None:
@@ -32,12 +43,16 @@ class Form(ABC):
         """The few numbers that bounds.py takes for each source value: one row of them, or several alternatives."""
         return queries
 
+    def is_binary(self, queries: Any) -> bool:
+        """True if these sources' distances to all targets are exactly 0 or 1."""
+        return False
+
 
 @dataclass
 class Line(Form):
     """Positions on a line, with a cost for each unit that a target lies above the source, and another for below."""
 
-    code = LINE
+    code, error = LINE, 0
     positions: np.ndarray
     low: float = 0
     width: float = 0
@@ -50,6 +65,9 @@ class Line(Form):
         else:
             layout.add_guide(self.positions, STEPS)
 
+    def is_binary(self, queries: np.ndarray) -> bool:
+        return bool(np.isin(queries[:, 1:], (0, np.inf)).all())
+
     @staticmethod
     def query_features(positions: np.ndarray, above: np.ndarray | float, below: np.ndarray | float) -> np.ndarray:
         return np.column_stack(np.broadcast_arrays(positions, above, below))
@@ -59,7 +77,7 @@ class Line(Form):
 class Ancestors(Form):
     """Nodes of a tree, numbered depth first. A probe is the source's last known node and its full depth."""
 
-    code = ANCESTORS
+    code, error = ANCESTORS, 0
     nodes: np.ndarray
     parent: np.ndarray
     last: np.ndarray
@@ -84,6 +102,34 @@ class Ancestors(Form):
 
 
 @dataclass
+class Intervals(Form):
+    """Intervals, by their gap or by their overlap. A probe is a start and an end, and an open end is infinite.
+
+    For an overlap, the source's ends are finite, and a target's open end stops at the furthest other end.
+    """
+
+    code = INTERVALS
+    starts: np.ndarray
+    ends: np.ndarray
+    measure: Literal["gap", "coverage", "target_coverage", "jaccard"]
+    low: float
+    high: float
+    """The least and the greatest finite end."""
+    period: float = 0
+    """If not 0, the line is a circle of this length."""
+
+    def lay_out(self, layout: Layout, slot: Slot) -> None:
+        ratios = {"coverage": Ratio(source=1), "target_coverage": Ratio(target=1), "jaccard": Ratio(1, 1, -1)}
+        width = self.high - self.low
+        slot["column"], slot["flag"] = layout.add_columns(self.starts, self.ends), self.measure == "gap"
+        slot["source"], slot["target"], slot["product"] = ratios.get(self.measure, Ratio())
+        slot["low"], slot["high"], slot["period"] = self.low, self.high, self.period
+        slot["scale"] = 1 / width if width else np.inf
+        for ends in (self.starts, self.ends):
+            layout.add_guide((np.clip(ends, self.low, self.high) - self.low) / (width or 1), SMOOTH)
+
+
+@dataclass
 class Points(Form):
     """Points on the unit sphere, by their angle. The straight line between them is its lower bound."""
 
@@ -103,18 +149,23 @@ class Directions(Form):
 
     code = DIRECTIONS
     vectors: np.ndarray
+    stretch: float = 1
+    """The distance is stretch × (1 − cosine) / 2, and at most 1."""
 
     def lay_out(self, layout: Layout, slot: Slot) -> None:
-        slot["products"] = len(layout.directions)
-        slot["first"], slot["length"] = self._add(self.vectors, layout), self.vectors.shape[1]
+        slot["products"], slot["flag"] = len(layout.directions), self.vectors.dtype == np.float32
+        slot["first"] = (layout.floats if slot["flag"] else layout.numbers).add(self.vectors)
+        slot["column"] = layout.add_columns(lengths_of(self.vectors))
+        slot["length"], slot["scale"] = self.vectors.shape[1], self.stretch / 2
+        layout.directions.append(self.vectors)
 
     def probes(self, queries: np.ndarray, pools: Pools) -> np.ndarray:
-        return (self._add(queries, pools) + np.arange(len(queries)) * queries.shape[1])[:, None]
+        pools.directions.append(queries)
+        first = pools.numbers.add(queries / lengths_of(queries)[:, None])
+        return (first + np.arange(len(queries)) * queries.shape[1])[:, None]
 
-    @staticmethod
-    def _add(vectors: np.ndarray, pools: Pools) -> int:
-        unit = vectors.astype(float)
-        lengths = np.sqrt(np.einsum("ij,ij->i", unit, unit))
-        unit /= np.where(lengths, lengths, 1)[:, None]
-        pools.directions.append(unit)
-        return pools.numbers.add(unit)
+
+def lengths_of(vectors: np.ndarray) -> np.ndarray:
+    """Each vector's length in double precision, and 1 for a vector of zeros."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
+    return np.where(lengths, lengths, 1)

@@ -1,27 +1,42 @@
 """Shortlists targets for sources."""
 
+import timeit
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nearkin.tasks.common.arrays import starts_of
+from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.arrays import Metric, Sources
 from nearkin.tasks.neighbours.index.batches import Batches
 from nearkin.tasks.neighbours.index.build import Term, build
 from nearkin.tasks.neighbours.index.layout import Pools, uniform
+from nearkin.tasks.neighbours.index.margins import with_margins
 from nearkin.tasks.neighbours.index.probes import QueryFeatures, probes_of
+from nearkin.tasks.neighbours.index.projection import Projection
 from nearkin.tasks.neighbours.index.sketch import Sketch, sketchable
 
+SORT_FROM = 50
+"""Sources. For fewer, looking at every target is quicker than sorting the targets."""
 TRIAL = 32
 """Sources on which the search is tried with and without a sketch."""
+PRODUCT_SECONDS = 1e-11
+"""About the least that a sketch takes for one number of one pair."""
 
 
 class Index:
-    def __init__(self, terms: Sequence[Term], rows: np.ndarray, metric: Metric, threads: int, sort: bool) -> None:
-        """`rows` numbers the targets, in the order that settles ties. For a few sources, sorting them does not pay."""
+    def __init__(
+        self, terms: Sequence[Term], rows: np.ndarray, metric: Metric, threads: int, sources: int, k: int
+    ) -> None:
+        """`rows` numbers the targets, in the order that settles ties. `sources` and `k` say what work to expect."""
         self.terms, self.metric, self.threads = terms, metric, threads
-        self.targets, self.directions = build(terms, rows, metric.power, threads, sort)
+        self.targets, directions = build(terms, rows, metric.power, threads, sort=sources >= SORT_FROM)
+        with _matrix_threads(threads, directions):
+            self.projections = [Projection(vectors, sources, k) for vectors in directions]
+            self.packed = [dense.packed(pairs, self.targets.shape) for pairs in self._quantised(directions)]
         self.sketches: dict[tuple[int, ...], Sketch] = {}
 
     def shortlist(
@@ -29,13 +44,14 @@ class Index:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Targets that include each source's k nearest: where a source's start, how many they are, and their rows."""
         pools, k = Pools(), min(k, len(self.targets.rows))
+        metric = with_margins(self.metric, self.terms, queries)
         probes, targets = probes_of(self.terms, queries, size, self.targets, self.metric, pools, self.threads)
         excluded_starts, excluded_rows = (uniform(part, np.int64) for part in excluded)
-        sources = Sources(
-            probes, pools.numbers.joined(), pools.bags(), excluded_starts, excluded_rows, np.empty((0, 2))
-        )
-        vectors = list(zip(pools.directions, self.directions, strict=True))
-        batches, order = Batches(targets, sources, vectors, self.metric, k, self.threads, memory), np.arange(size)
+        no_sketch, stop = np.empty((0, 2)), np.zeros(1, np.int64)
+        sources = Sources(probes, pools.numbers.joined(), pools.bags(), excluded_starts, excluded_rows, no_sketch, stop)
+        with _matrix_threads(self.threads, pools.directions):
+            vectors = list(zip(self._quantised(pools.directions), self.packed, strict=True))
+        batches, order = Batches(targets, sources, vectors, metric, k, self.threads, memory), np.arange(size)
 
         # Like sources visit the same blocks, so taken in turn they find them in the processor's cache.
         if size > 1000 and targets.cells.nbytes + targets.words.nbytes + targets.common.nbytes > 2**20:
@@ -47,23 +63,30 @@ class Index:
         starts[order], lengths[order] = starts_of(found.counts)[:-1], found.counts
         return starts, lengths, found.rows
 
+    def _quantised(self, directions: list[np.ndarray]) -> list[np.ndarray]:
+        return [projection.quantised(some) for projection, some in zip(self.projections, directions, strict=True)]
+
     def _sketched_if_quicker(self, batches: Batches, trial: np.ndarray) -> Batches:
         lines = sketchable(self.terms, batches.targets, batches.sources.probes, self.metric)
         if not lines:
             return batches
-        # Work is counted in visits to a block. Multiplying by one costs a small part of a visit.
-        multiplying = len(trial) * len(self.targets.shape.sizes) * (0.03 + 2 / len(lines))
-        visits = batches.search(trial).visits
-        if visits < multiplying:
+        seconds = _seconds(batches, trial)
+        if seconds < len(trial) * len(self.targets.rows) * len(lines) * PRODUCT_SECONDS:
             return batches
         if (key := tuple(lines)) not in self.sketches:
             self.sketches[key] = Sketch([self.terms[term] for term in lines], self.targets)
         sketch = self.sketches[key]
-        unit, bounds = sketch.of_sources(batches.sources.probes, np.array(list(lines.values())))
-        sketched = replace(
-            batches,
-            targets=batches.targets._replace(sketch_length=sketch.length),
-            sources=batches.sources._replace(sketch=bounds),
-            vectors=[*batches.vectors, (unit, sketch.packed)],
-        )
-        return sketched if multiplying + sketched.search(trial).visits < visits else batches
+        pairs, bounds = sketch.of_sources(batches.sources.probes, np.array(list(lines.values())))
+        vectors = [*batches.vectors, (pairs, sketch.packed)]
+        sketched = replace(batches, sources=batches.sources._replace(sketch=bounds), vectors=vectors)
+        return sketched if _seconds(sketched, trial) < seconds else batches
+
+
+def _seconds(batches: Batches, trial: np.ndarray) -> float:
+    """The better of two tries, as the first may have to load its code."""
+    return min(timeit.repeat(lambda: batches.search(trial), number=1, repeat=2)) * batches.threads
+
+
+def _matrix_threads(threads: int, directions: list[np.ndarray]) -> AbstractContextManager[object]:
+    """Holds NumPy's matrix products to the run's threads. That takes some milliseconds, so only where there are any."""
+    return threadpool_limits(threads, "blas") if directions else nullcontext()

@@ -1,5 +1,6 @@
 """The flat arrays that the compiled search reads, and the collectors that the forms fill them through."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,13 @@ LANES = 32
 TILE = 4
 """Sources that are multiplied with a leaf at once."""
 
-BITS, LINE, ANCESTORS, POINTS, OVERLAP, AVOID, SEQUENCES, DIRECTIONS = range(8)
+WORD = 64
+"""The bits in a word."""
+
+LETTER_CLASSES = 32
+"""Letters that the bound on edit distance tells apart."""
+
+BITS, LINE, ANCESTORS, INTERVALS, POINTS, OVERLAP, AVOID, SEQUENCES, DIRECTIONS = range(9)
 """The forms. From POINTS on, a leaf's bound is not the distance itself."""
 
 VALUE, BLANK, NEUTRAL = 1, 2, 4
@@ -35,12 +42,15 @@ SLOT = np.dtype(
             "status",  # the word with VALUE, BLANK and NEUTRAL, or -1 where all targets hold a value
             "status_shift",
             "products",  # its place among the attributes with sparse vectors, or among those with dense ones
+            "swept",  # whether a sweep can tighten its bounds: see products.py
             "first",  # where its targets start in their pool
             "length",  # of a dense vector, or the number of a tree's nodes
-            "flag",  # ANCESTORS: no cost below the source. OVERLAP: the vectors are sets
+            "flag",  # ANCESTORS: no cost below the source. OVERLAP: sets. DIRECTIONS: float32. INTERVALS: gap
         )
     ]
-    + [(name, np.float64) for name in ("weight", "leniency", "limit", "scale", "source", "target", "product")],
+    + [(name, np.float64) for name in ("weight", "leniency", "limit", "scale")]
+    + [(name, np.float64) for name in ("source", "target", "product")]  # of a Ratio
+    + [(name, np.float64) for name in ("low", "high", "period")],  # of Intervals
     align=True,
 )
 """One attribute."""
@@ -50,6 +60,33 @@ Slot = Any
 def uniform(values: np.ndarray, kind: Any) -> np.ndarray:
     """Numba would compile a function anew for an array that is strided or read-only."""
     return np.require(values, kind, ["C", "W"])
+
+
+def aligned(shape: tuple[int, ...], kind: type) -> np.ndarray:
+    """Zeros on cache lines of their own, so that no load of lanes straddles two, and no two threads write to one."""
+    size = math.prod(shape)
+    room: np.ndarray = np.zeros(size + 256 // np.dtype(kind).itemsize, kind)
+    return room[-room.ctypes.data % 128 // room.itemsize :][:size].reshape(shape)
+
+
+class Shape(NamedTuple):
+    """A tree of blocks: the nodes, with the root first and every node before its children, then the leaves.
+
+    A place is a lane of a block: block × LANES + lane.
+    """
+
+    nodes: int
+    levels: int
+    children: np.ndarray
+    """The block in each lane of each node."""
+    above: np.ndarray
+    """Each block's place in `children`, or −1 for the root."""
+    sizes: np.ndarray
+    """Each block's lanes in use."""
+    firsts: np.ndarray
+    """For each leaf, the number of targets in the leaves to its left."""
+    places: np.ndarray
+    """Each target's place."""
 
 
 class Bags(NamedTuple):
@@ -75,17 +112,20 @@ class Pool:
         return self.size - values.size
 
     def joined(self) -> np.ndarray:
+        """Read-only, as Arrow's own memory is, so that one large part needs no copy."""
         parts = self.parts or [np.empty(0)]
-        return uniform(parts[0] if len(parts) == 1 else np.concatenate(parts), self.kind)
+        whole: np.ndarray = np.require(parts[0] if len(parts) == 1 else np.concatenate(parts), self.kind, "C").view()
+        whole.flags.writeable = False
+        return whole
 
 
 class Pools:
     """What has no fixed width, for the targets or for a batch of sources."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: type = np.float64) -> None:
         self.numbers = Pool()
         self.directions: list[np.ndarray] = []
-        self._lengths, self._terms, self._weights = Pool(np.int64), Pool(np.int32), Pool()
+        self._lengths, self._terms, self._weights = Pool(np.int64), Pool(np.int32), Pool(weights)
 
     def add_bags(self, starts: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> int:
         """Returns the number of the first."""
@@ -107,10 +147,12 @@ class Layout(Pools):
         self.words: list[np.ndarray] = []
         self.guides: list[tuple[np.ndarray, int, float, float]] = []
         self.term_columns, self.term_steps = Pool(np.int64), Pool()
-        self.common, self.rare = Pools(), Pools()
-        """The sparse vectors' two parts: by column of common term with weights in steps, and by term."""
-        self.common_columns = 0
+        self.floats = Pool(np.float32)
+        self.common: list[tuple[np.ndarray, bool]] = []
+        """For each common term: its weight in each target, and whether a node keeps the least and not the greatest."""
         self.products = 0
+        self.rare = Pools(np.uint8)
+        """Each sparse attribute's targets in turn, with their other terms."""
         self._free_bits: list[int] = []
         self.blank: np.ndarray | None = None
         """The blanks of the attribute that is being laid out."""
@@ -130,18 +172,20 @@ class Layout(Pools):
         word = next((word for word, free in enumerate(self._free_bits) if free >= width), len(self.words))
         if word == len(self.words):
             self.words.append(np.zeros(len(bits), np.uint64))
-            self._free_bits.append(64)
-        shift = 64 - self._free_bits[word]
+            self._free_bits.append(WORD)
+        shift = WORD - self._free_bits[word]
         self.words[word] |= bits << np.uint64(shift)
         self._free_bits[word] -= width
         return word, shift
+
+    def add_words(self, words: np.ndarray) -> int:
+        """Whole words of bits, one after the other. Returns the first."""
+        self.words += list(words)
+        self._free_bits += [0] * len(words)
+        return len(self.words) - len(words)
 
     def add_guide(self, values: np.ndarray, kind: int, distance: float = 1) -> None:
         """Values to split the tree by, with the distance that one unit or one step of them makes."""
         if self.sort:
             values = values.view(np.float64) if kind >= ONE_OF else self._blanked(values)
             self.guides.append((values, kind, self.gain, distance))
-
-    def add_products(self) -> int:
-        self.products += 1
-        return self.products - 1

@@ -1,4 +1,4 @@
-"""The k nearest targets so far, in the order that SQL will give them: by rounded distance, then by row.
+"""A heap of the k nearest targets so far, in the order that SQL will give them: by rounded distance, then by row.
 
 A key is a distance in billionths. Where a distance is within the margin of rounding the other way, the heap takes the
 greater key and the target is noted as a doubt, to be shortlisted if its lesser key would have got it in.
@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
+from nearkin.tasks.common.rounding import BILLION, HALF
 from nearkin.tasks.neighbours.index.arrays import Metric, Scratch
 from nearkin.tasks.neighbours.index.lanes import Lanes
 
-HALF = 0.50037  # as in sql/distances/rounding.sql
 NO_ROW = 2.0**40
 
 
@@ -36,8 +36,9 @@ def _raised(metric: Metric, distance: float) -> float:
 
 @inlined
 def cut_of(metric: Metric, scratch: Scratch) -> Cut:
-    start = (scratch.keys[0] - HALF) * 1e-9 + metric.margin
-    return Cut(_raised(metric, start), _raised(metric, start + 1e-9), scratch.rows[0])
+    step = 1 / BILLION
+    start = (scratch.keys[0] - HALF) * step * (1 + 1e-15 + metric.relative_margin) + metric.margin
+    return Cut(_raised(metric, start), _raised(metric, start + step), scratch.rows[0])
 
 
 @inlined
@@ -58,13 +59,11 @@ def reset(metric: Metric, scratch: Scratch) -> None:
 
 @inlined
 def offer(metric: Metric, scratch: Scratch, raised: float, row: float, doubts: int) -> int:
-    """Returns the number of doubts."""
+    """Puts a target in the heap if it beats the farthest. Returns the number of doubts."""
     keys, rows = scratch.keys, scratch.rows
     distance = np.sqrt(raised) if metric.power == 2 else raised if metric.power == 1 else raised ** (1 / metric.power)
-    least_key, key = (
-        np.floor((distance - metric.margin) * 1e9 + HALF),
-        np.floor((distance + metric.margin) * 1e9 + HALF),
-    )
+    margin = metric.margin + metric.relative_margin * distance
+    least_key, key = np.floor((distance - margin) * BILLION + HALF), np.floor((distance + margin) * BILLION + HALF)
     if least_key < key:
         scratch.doubts[doubts, 0], scratch.doubts[doubts, 1], scratch.doubts[doubts, 2] = row, least_key, key
         doubts += 1

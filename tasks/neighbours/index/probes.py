@@ -9,7 +9,7 @@ import numpy as np
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.index.arrays import Metric, Targets
 from nearkin.tasks.neighbours.index.build import Term
-from nearkin.tasks.neighbours.index.layout import BITS, BLANK, LINE, NEUTRAL, POINTS, SLOT, Pools
+from nearkin.tasks.neighbours.index.layout import BITS, BLANK, LINE, NEUTRAL, POINTS, SEQUENCES, SLOT, Pools
 
 
 @dataclass
@@ -57,7 +57,9 @@ def probes_of(
     bits, lines, tight = np.bincount(group, minlength=4).cumsum()[:3].tolist()
     ordered = slots[np.lexsort([-slots["weight"], slots["limit"], slots["form"], group])]
     packs = _packs(slots[group == BITS], columns)
-    targets = targets._replace(slots=ordered, packs=packs, plain_bits=bits, plain=lines, tight=tight)
+    targets = targets._replace(
+        slots=ordered, packs=packs, plain_bits=bits, plain=lines, tight=tight, spelled=SEQUENCES in slots["form"]
+    )
     return _rows(columns, size, threads), targets
 
 

@@ -5,12 +5,27 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nearkin.tasks.common.arrays import starts_of
-from nearkin.tasks.neighbours.index.forms import Form
-from nearkin.tasks.neighbours.index.layout import AVOID, BITS, ONE_OF, OVERLAP, SEQUENCES, SOME_OF, Layout, Pools, Slot
+from nearkin.tasks.common.arrays import ranges, starts_of
+from nearkin.tasks.neighbours.index.forms import Form, Ratio
+from nearkin.tasks.neighbours.index.layout import (
+    AVOID,
+    BITS,
+    LETTER_CLASSES,
+    ONE_OF,
+    OVERLAP,
+    SEQUENCES,
+    SMOOTH,
+    SOME_OF,
+    WORD,
+    Layout,
+    Pools,
+    Slot,
+)
 
-WORD = 64
-STEPS = 255
+STEPS = 128
+"""A term's weights are rounded up to so many steps of its greatest."""
+DENSE_SHARE = 20
+"""For a term that more than one target in this many has, a dense column is quicker than an inverted list."""
 
 
 class Vectors(NamedTuple):
@@ -31,14 +46,6 @@ class Vectors(NamedTuple):
         )
 
 
-class Ratio(NamedTuple):
-    """A similarity: s·t / (source × s·s + target × t·t + product × s·t)."""
-
-    source: float = 0
-    target: float = 0
-    product: float = 0
-
-
 @dataclass
 class Overlap(Form):
     """Sparse vectors: 1 − a Ratio or, with none, 1 where they share any term.
@@ -54,32 +61,41 @@ class Overlap(Form):
 
     def __post_init__(self) -> None:
         self.code = OVERLAP if self.ratio else AVOID
+        added = 0 if self.sets else np.diff(self.vectors.starts).max(initial=0)
+        self.error = min(Form.error, 2.3e-16 * (2 + added)) if self.ratio else 0
 
     def lay_out(self, layout: Layout, slot: Slot) -> None:
         starts, terms, weights, squares = self.vectors
         rows, counts = self.vectors.rows(), np.bincount(terms, minlength=self.terms)
-        commonest = np.argsort(-counts, kind="stable")[: min(WORD, np.count_nonzero(counts > len(squares) // 512))]
-        column_of = np.full(self.terms, -1)
-        column_of[commonest] = np.arange(len(commonest))
-        columns = column_of[terms]
-        common = columns >= 0
+        wanted = min(WORD, np.count_nonzero(counts > len(squares) // 512))
+        wanted = max(wanted, np.count_nonzero(counts > max(len(squares) // DENSE_SHARE, WORD)))
+        column_of = np.full(self.terms, -1, np.int32)
+        column_of[np.argsort(-counts, kind="stable")[:wanted]] = np.arange(wanted)
         greatest = np.zeros(self.terms)
         np.maximum.at(greatest, terms, weights)
+        steps = np.ceil(weights / greatest[terms] * STEPS).astype(np.uint8)
+        columns = column_of[terms]
+        common, rare = np.flatnonzero(columns >= 0), np.flatnonzero(columns < 0)
+        dense = np.zeros((wanted, len(squares)), np.uint8)
+        dense[columns[common], rows[common]] = steps[common]
 
-        slot["column"], slot["products"], slot["flag"] = layout.add_columns(squares), layout.add_products(), self.sets
+        slot["column"], slot["products"], slot["flag"] = layout.add_columns(squares), layout.products, self.sets
         slot["source"], slot["target"], slot["product"] = self.ratio or Ratio()
-        self.first_term = layout.term_columns.add(np.where(column_of < 0, -1, column_of + layout.common_columns))
+        slot["scale"], slot["swept"] = np.sqrt(np.fmax.reduce(squares, initial=1)), wanted > 0
+        self.first_term = layout.term_columns.add(np.where(column_of < 0, -1, column_of + len(layout.common)))
         layout.term_steps.add(greatest / STEPS)
-        slot["first"] = layout.add_bags(starts, terms + self.first_term, weights)
-        common_starts = starts_of(np.bincount(rows[common], minlength=len(squares)))
-        steps = np.ceil(weights[common] / greatest[terms[common]] * STEPS)
-        layout.common.add_bags(common_starts, columns[common] + layout.common_columns, steps)
-        layout.rare.add_bags(starts - common_starts, terms[~common] + self.first_term, weights[~common])
-        layout.common_columns += len(commonest)
+        terms = terms + self.first_term if self.first_term else terms
+        slot["first"] = layout.add_bags(starts, terms, weights)
+        layout.rare.add_bags(np.searchsorted(rare, starts), terms[rare], steps[rare])
+        layout.common += [(column, not self.ratio) for column in dense]
+        layout.products += 1
 
-        bits = np.zeros(len(squares), np.uint64)
-        np.add.at(bits, rows[common], np.uint64(1) << columns[common].astype(np.uint64))
-        layout.add_guide(bits, SOME_OF, len(squares) / max(len(terms), len(squares)))
+        bits = np.zeros((len(squares), WORD // 8), np.uint8)
+        bits[:, : -(-wanted // 8)] = np.packbits(dense[:WORD], axis=0, bitorder="little").T
+        layout.add_guide(bits.view(np.uint64)[:, 0], SOME_OF, len(squares) / max(len(terms), len(squares)))
+
+    def is_binary(self, queries: Vectors) -> bool:
+        return not self.ratio
 
     def probes(self, queries: Vectors, pools: Pools) -> np.ndarray:
         first = pools.add_bags(queries.starts, queries.terms + self.first_term, queries.weights)
@@ -89,7 +105,7 @@ class Overlap(Form):
 class Sequences(Overlap):
     """Strings of codes, by edit distance. Each code of the longer that the other lacks takes an edit.
 
-    So the bound is an overlap of terms such as "the second e".
+    So the first bound is an overlap of terms such as "the second e". edits.py has a closer one.
     """
 
     def __init__(self, starts: np.ndarray, codes: np.ndarray) -> None:
@@ -97,6 +113,10 @@ class Sequences(Overlap):
         self.alphabet = np.unique(self._numbered(starts, codes)[1])
         super().__init__(self._vectors(starts, codes), len(self.alphabet), Ratio(), sets=True)
         self.code = SEQUENCES
+        # The commonest letters each get a class, and the others share them, the rarest class first.
+        counts = np.bincount(codes, minlength=1)
+        turn, place = np.divmod(np.argsort(np.argsort(-counts, kind="stable")), LETTER_CLASSES)
+        self.classes = np.where(turn % 2, LETTER_CLASSES - 1 - place, place)
 
     @staticmethod
     def _numbered(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,10 +136,18 @@ class Sequences(Overlap):
     def lay_out(self, layout: Layout, slot: Slot) -> None:
         super().lay_out(layout, slot)
         slot["first"] = layout.add_bags(self.starts, self.codes, np.zeros(len(self.codes)))
+        lengths = np.diff(self.starts)
+        rows, places = self.vectors.rows(), ranges(np.zeros_like(lengths), lengths)
+        early, words = places < WORD, np.zeros((LETTER_CLASSES + 1, len(lengths)), np.uint64)
+        bits = np.uint64(1) << places[early].astype(np.uint64)
+        np.add.at(words.reshape(-1), self.classes[self.codes[early]] * len(lengths) + rows[early], bits)
+        words[-1] = words.sum(axis=0)
+        slot["word"] = layout.add_words(words)
+        layout.add_guide(np.log1p(lengths), SMOOTH, 0.1)
 
     def probes(self, queries: tuple[np.ndarray, np.ndarray], pools: Pools) -> np.ndarray:  # type: ignore[override]
         overlaps = super().probes(self._vectors(*queries), pools)
-        first = pools.add_bags(*queries, np.zeros(len(queries[1])))
+        first = pools.add_bags(*queries, self.classes.take(queries[1], mode="clip"))
         return np.column_stack([overlaps, first + np.arange(len(overlaps))])
 
 
@@ -135,7 +163,7 @@ def code_form(codes: np.ndarray, count: int) -> Form:
 class FewCodes(Form):
     """A bit for each code."""
 
-    code = BITS
+    code, error = BITS, 0
     codes: np.ndarray
     count: int
 
@@ -150,6 +178,9 @@ class FewCodes(Form):
         queries[..., 0] = self.masks.take(queries[..., 0].astype(int))
         queries[:, 1:, 0][queries[:, 1:, 0] == 0] = np.nan
         return queries
+
+    def is_binary(self, queries: np.ndarray) -> bool:
+        return _only_equal_codes(queries)
 
 
 class ManyCodes(Overlap):
@@ -166,3 +197,10 @@ class ManyCodes(Overlap):
         codes, distances = queries[listed].T
         vectors = Vectors(starts_of(listed.sum(axis=1)), codes.astype(int), 1 - distances, np.ones(len(queries)))
         return super().probes(vectors, pools)
+
+    def is_binary(self, queries: np.ndarray) -> bool:  # type: ignore[override]
+        return _only_equal_codes(queries)
+
+
+def _only_equal_codes(lookup: np.ndarray) -> bool:
+    return bool((lookup[..., 1] <= 0).all())

@@ -1,4 +1,4 @@
-"""For many numbers under the Euclidean metric, where a tree prunes little: a bound on all of them at once.
+"""A lower bound on the Euclidean distance over many numbers at once, for where a tree prunes little.
 
 |s − t|² is |s|² − 2 (s·t − |t|²/2), and the bracket is a product of two vectors with one more component. So the matrix
 product of dense.py bounds it. Positions outside the range are moved to its ends, which never makes a distance greater.
@@ -8,11 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nearkin.tasks.neighbours.index import dense, fill
+from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.arrays import Metric, Targets
 from nearkin.tasks.neighbours.index.build import Term
 from nearkin.tasks.neighbours.index.forms import Line
-from nearkin.tasks.neighbours.index.layout import LANES
 
 LEAST_NUMBERS = 12
 
@@ -40,17 +39,16 @@ class Sketch:
         self.usual = np.sqrt(squares.mean()) or 1.0
         self.longest = np.sqrt((squares + (squares / (2 * self.usual)) ** 2).max()) or 1.0
         vectors = np.column_stack([points, -squares / (2 * self.usual)]) / self.longest
-        self.length = vectors.shape[1]
-        self.packed = dense.pack(vectors, fill.places_of(targets.shape), LANES, len(targets.shape.sizes))
+        self.packed = dense.packed(dense.quantised(vectors), targets.shape)
 
     def _points(self, positions: np.ndarray) -> np.ndarray:
         return np.clip((positions - self.low) / self.width, 0, 1) * self.scale
 
     def of_sources(self, probes: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Their unit vectors, and the a and b that turn a cosine into the bound a − b × cosine. NaN for no bound."""
+        """Their quantised vectors, and the a and b of the bound a − b × cosine. NaN for no bound."""
         points = self._points(probes[:, columns]) - self.centre
         squares = np.einsum("ij,ij->i", points, points)
         squares[(probes[:, columns + 1] != probes[:, columns + 2]).any(axis=1)] = np.nan
         lengths = np.sqrt(squares + self.usual**2)
         unit = np.nan_to_num(np.column_stack([points, np.full(len(points), self.usual)]) / lengths[:, None])
-        return unit, np.column_stack([squares, 2 * lengths * self.longest])
+        return dense.quantised(unit), np.column_stack([squares, 2 * lengths * self.longest])

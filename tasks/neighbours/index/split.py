@@ -1,10 +1,10 @@
-"""Sorts the targets into a tree whose leaves hold like rows."""
+"""Builds a k-d tree over mixed attributes: splits the targets in two again and again, so that leaves hold like rows."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from nearkin.tasks.common.compiled import compiled, inlined
+from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.index.lanes import first_bit
 from nearkin.tasks.neighbours.index.layout import LANES, ONE_OF, SMOOTH, STEPS
@@ -22,22 +22,6 @@ class Guides(NamedTuple):
     shares: np.ndarray
     """For each guide and bit, the share of all targets that have it."""
     power: float
-
-
-class Shape(NamedTuple):
-    """A tree of blocks: the nodes, with the root first and every node before its children, then the leaves."""
-
-    nodes: int
-    levels: int
-    children: np.ndarray
-    """The block in each lane of each node."""
-    above: np.ndarray
-    """Each block's place in `children`, or −1 for the root."""
-    sizes: np.ndarray
-    """Each block's lanes in use."""
-    firsts: np.ndarray
-    """Where each leaf's rows start in `order`."""
-    order: np.ndarray
 
 
 @inlined
@@ -89,7 +73,7 @@ def _cut_bits(
     return helped * taken * (size - taken) / size**2 * guides.distances[guide], chosen
 
 
-@compiled
+@inlined
 def _halve(guides: Guides, rows: np.ndarray, spare: np.ndarray, counts: np.ndarray) -> int:
     """Parts some rows in two by the guide that is worth most on a sample of them. Returns where the second starts."""
     bits = guides.values.view(np.int64)
@@ -121,69 +105,39 @@ def _halve(guides: Guides, rows: np.ndarray, spare: np.ndarray, counts: np.ndarr
 
 def split(guides: Guides, order: np.ndarray, threads: int) -> np.ndarray:
     """Reorders the rows into a binary tree. Returns its parts as (start, stop, leaves), each before its halves."""
+    scratch = np.empty_like(order), np.zeros(64, np.int64)
+    parts, waiting = np.empty((2, 2 * len(order) + 1, 3), np.int32)
     if threads < 2 or len(order) < LEAST_SHARED:
-        return _split(guides, order)
-    middle = _halve(guides, order, np.empty_like(order), np.zeros(64, np.int64))
+        return parts[: _split(guides, order, *scratch, parts, waiting, LANES)]
+    _split(guides, order, *scratch, parts, waiting, len(order) - 1)
+    middle = parts[1, 1]
     halves = [order[:middle], order[middle:]]
     first, second = in_parallel(lambda half: split(guides, half, (threads + 1) // 2), halves, 2)
-    return np.vstack([(0, len(order), first[0, 2] + second[0, 2]), first, second + np.array([middle, middle, 0])])
+    whole = (0, len(order), first[0, 2] + second[0, 2])
+    return np.vstack([whole, first, second + np.array([middle, middle, 0])], dtype=np.int32)
 
 
-@compiled
-def _split(guides: Guides, order: np.ndarray) -> np.ndarray:
-    spare, counts = np.empty_like(order), np.zeros(64, np.int64)
-    spans, waiting = [], [(0, len(order))]
-    while waiting:
-        start, stop = waiting.pop()
-        spans.append((start, stop))
-        if stop - start > LANES:
+@kernel
+def _split(
+    guides: Guides,
+    order: np.ndarray,
+    spare: np.ndarray,
+    counts: np.ndarray,
+    parts: np.ndarray,
+    waiting: np.ndarray,
+    leaf: int,
+) -> int:
+    """Halves the rows until no part has more than `leaf`. Fills `parts`, and returns their number."""
+    waiting[0, 0], waiting[0, 1], depth, count = 0, len(order), 0, 0
+    while depth >= 0:
+        parts[count, 0], parts[count, 1] = start, stop = waiting[depth, 0], waiting[depth, 1]
+        count, depth = count + 1, depth - 1
+        if stop - start > leaf:
             middle = start + _halve(guides, order[start:stop], spare, counts)
-            waiting.append((middle, stop))
-            waiting.append((start, middle))
-    parts = np.ones((len(spans), 3), np.int64)
-    for part in range(len(spans) - 1, -1, -1):
-        parts[part, 0], parts[part, 1] = start, stop = spans[part]
-        if stop - start > LANES:
-            parts[part, 2] = parts[part + 1, 2] + parts[_second_half(parts, part), 2]
-    return parts
-
-
-@inlined
-def _second_half(parts: np.ndarray, part: int) -> int:
-    """The first half follows the part at once, and with n leaves it has 2n − 1 parts."""
-    return part + 2 * parts[part + 1, 2]
-
-
-@compiled
-def widen(parts: np.ndarray, order: np.ndarray) -> Shape:
-    """Gathers the binary tree's levels into nodes of up to LANES children."""
-    nodes, levels, lanes = [0], [1], []
-    for node, part in enumerate(nodes):
-        members = [part]
-        most = 1  # leaves below a child: no fewer than fill the lower levels well
-        while most * LANES < parts[part, 2]:
-            most = LANES if most == 1 else most * LANES * 2 // 3
-        while len(members) < LANES:
-            largest = 0
-            for i in range(len(members)):
-                largest = i if parts[members[i], 2] > parts[members[largest], 2] else largest
-            if parts[members[largest], 2] <= most:
-                break
-            members.insert(largest + 1, _second_half(parts, members[largest]))
-            members[largest] += 1
-        for lane, member in enumerate(members):
-            lanes.append((node * LANES + lane, member, len(nodes)))
-            if parts[member, 2] > 1:
-                nodes.append(member)
-                levels.append(levels[node] + 1)
-
-    blocks, leaf = len(nodes) + parts[0, 2], len(nodes)
-    above, sizes, firsts = np.full(blocks, -1), np.zeros(blocks, np.int64), np.zeros(blocks, np.int64)
-    children = np.zeros(len(nodes) * LANES, np.int64)
-    for place, member, block in lanes:
-        if parts[member, 2] == 1:
-            block, leaf = leaf, leaf + 1
-            firsts[block], sizes[block] = parts[member, 0], parts[member, 1] - parts[member, 0]
-        children[place], above[block] = block, place
-        sizes[place // LANES] += 1
-    return Shape(len(nodes), levels[-1], children, above, sizes, firsts, order)
+            depth += 2
+            waiting[depth - 1, 0], waiting[depth, 0], waiting[depth, 1] = middle, start, middle
+    for part in range(count - 1, -1, -1):
+        parts[part, 2] = 1
+        if parts[part, 1] - parts[part, 0] > leaf:
+            parts[part, 2] = parts[part + 1, 2] + parts[part + 2 * parts[part + 1, 2], 2]
+    return count

@@ -1,4 +1,4 @@
-"""The least total distance in each lane of a block, raised to the metric's power. In a leaf it is exact.
+"""A lower bound on the weighted Minkowski distance to each lane of a block, raised to its power. Exact in a leaf.
 
 Where attributes may be left out, a node takes the least sum of costs over the greatest sum of weights.
 """
@@ -7,11 +7,24 @@ import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.neighbours.index import bounds, exact
-from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targets
+from nearkin.tasks.neighbours.index.arrays import Loose, Metric, Scratch, Sources, Targets
 from nearkin.tasks.neighbours.index.bounds import Block, lanes_with
-from nearkin.tasks.neighbours.index.lanes import Lanes, count_of, first_bit, larger, load, smaller, spread, where
-from nearkin.tasks.neighbours.index.layout import BLANK, LANES, NEUTRAL, VALUE, Slot
+from nearkin.tasks.neighbours.index.lanes import (
+    Lanes,
+    bit_count,
+    broadcast,
+    converted,
+    first_bit,
+    larger,
+    load,
+    smaller,
+    where,
+)
+from nearkin.tasks.neighbours.index.layout import BLANK, LANES, NEUTRAL, POINTS, SEQUENCES, VALUE, Slot
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
+
+BOUND, CLOSER, EXACT = range(3)
+"""The rounds in a leaf, each dearer than the last. A node has only the first."""
 
 
 @inlined
@@ -46,14 +59,13 @@ def _plain(
     targets: Targets, scratch: Scratch, metric: Metric, block: Block, source: np.ndarray, enough: float
 ) -> Lanes:
     """The attributes with no options to heed, in loops of their own because most attributes are such."""
-    total = spread(0.0)
+    total = broadcast(0.0)
     for pack in targets.packs:
-        shared = count_of(
-            targets.words, block.words + pack.word * LANES, np.float64(source[pack.probe]).view(np.uint64)
-        )
+        wanted = np.float64(source[pack.probe]).view(np.uint64)
+        shared = converted(bit_count(load(targets.words, block.words + pack.word * LANES) & wanted), np.float64)
         total = total + (source[pack.probe + 1] - shared) * pack.weight
     if not np.isnan(scratch.sketch[0]):
-        cosine = bounds.cosine(scratch, block, len(scratch.cosines) - 1, targets.sketch_length)
+        cosine = bounds.cosine(scratch, block, len(scratch.cosines) - 1)
         sketched = total + larger(scratch.sketch[0] - cosine * scratch.sketch[1], 0.0)
         if block.number < targets.shape.nodes or not sketched <= enough:
             return sketched
@@ -63,25 +75,40 @@ def _plain(
         slot = targets.slots[attribute]
         if not np.isnan(source[slot.probe]):
             distance = bounds.line(targets, block, slot, source, slot.probe)
-            total = total + distance * (distance * slot.weight if metric.power == 2 else spread(slot.weight))
+            total = total + distance * (distance * slot.weight if metric.power == 2 else broadcast(slot.weight))
     return total
 
 
 @inlined
 def _nearest_probe(
-    targets: Targets, sources: Sources, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, exactly: int
+    targets: Targets,
+    sources: Sources,
+    scratch: Scratch,
+    block: Block,
+    slot: Slot,
+    source: np.ndarray,
+    stage: int,
+    alive: int,
+    loose: Loose,
 ) -> Lanes:
-    """The bound or, if `exactly` names any lanes, their distances."""
-    nearest = spread(1.0)
+    """The least over the source's probes of the bound or, at the last stage, of the distance in the lanes `alive`."""
+    nearest = broadcast(1.0)
     for probe in range(slot.probe, slot.probe + slot.probes * slot.width, slot.width):
         if np.isnan(source[probe]):
             continue
-        lanes = exactly
-        while lanes:
-            lane = first_bit(lanes)
-            scratch.lanes[lane] = exact.distance(targets, sources, scratch, block.low + lane, slot, source, probe)
-            lanes &= lanes - 1
-        distance = load(scratch.lanes, 0) if exactly else bounds.bound(targets, scratch, block, slot, source, probe)
+        if loose is None or slot.form < POINTS:
+            distance = bounds.tight_bound(targets, block, slot, source, probe)
+        elif stage == EXACT:
+            lanes = alive
+            while lanes:
+                lane = first_bit(lanes)
+                scratch.lanes[lane] = exact.distance(targets, sources, scratch, block.low + lane, slot, source, probe)
+                lanes &= lanes - 1
+            distance = load(scratch.lanes, 0)
+        elif stage == CLOSER and slot.form == SEQUENCES:
+            distance = bounds.spelling(targets, sources, block, slot, int(source[probe + 2]))
+        else:
+            distance = bounds.loose_bound(targets, scratch, block, slot, source, probe)
         nearest = smaller(distance, nearest)
     return nearest
 
@@ -96,17 +123,17 @@ def totals(
     source: np.ndarray,
     weights: tuple[float, float],
     cut: Cut,
+    loose: Loose,
 ) -> tuple[Lanes, int]:
     """The totals, and the lanes that may still get past the cut."""
     certain, most = weights
     leaf = block.number >= targets.shape.nodes
     enough = cut.limit * (most if metric.normalise else 1.0)
-    total, counted = _plain(targets, scratch, metric, block, source, enough), spread(certain)
+    total, counted = _plain(targets, scratch, metric, block, source, enough), broadcast(certain)
     alive = ((1 << targets.shape.sizes[block.number]) - 1) & (total <= enough)
     tight_total, tight_counted = total, counted
 
-    # Two rounds in a leaf: with the bounds of all attributes, then with the distances of those that are not tight.
-    first, exactly = targets.plain, False
+    first, stage = targets.plain, BOUND
     while alive:
         for attribute in range(first, len(targets.slots)):
             if attribute == targets.tight:
@@ -114,7 +141,7 @@ def totals(
             slot = targets.slots[attribute]
             if np.isnan(source[slot.probe]):
                 continue
-            distance = _nearest_probe(targets, sources, scratch, block, slot, source, alive if exactly else 0)
+            distance = _nearest_probe(targets, sources, scratch, block, slot, source, stage, alive, loose)
             if slot.leniency != 1:
                 distance = smaller(distance * (distance * (1 - 1 / slot.leniency) + 1 / slot.leniency), 1.0)
             if slot.status >= 0:
@@ -124,7 +151,7 @@ def totals(
                 counts = lanes_with(
                     targets, block, slot.status, (VALUE | BLANK | NEUTRAL) << slot.status_shift ^ left_out
                 )
-                counted = where(counts, _add(metric, counted, spread(slot.weight)), counted)
+                counted = where(counts, _add(metric, counted, broadcast(slot.weight)), counted)
                 alive &= filled if slot.limit < np.inf else -1
             total = _add(metric, total, _raised(distance, metric.power) * slot.weight)
             alive &= (distance <= slot.limit) & (total <= enough)
@@ -134,7 +161,8 @@ def totals(
             alive &= counted > 0.0
         share = total if not metric.normalise else total / counted if certain < most else total * (1 / certain)
         alive &= promising(cut, share, bounds.low(targets, block, 0))
-        if exactly or not leaf or targets.tight == len(targets.slots):
+        if loose is None or stage == EXACT or not leaf:
             return share, alive
-        first, exactly, total, counted = targets.tight, True, tight_total, tight_counted
+        stage = CLOSER if stage == BOUND and targets.spelled else EXACT
+        first, total, counted = targets.tight, tight_total, tight_counted
     return total, 0

@@ -1,15 +1,20 @@
-"""Walks the tree for each source, nearest child first, and leaves every block that cannot get past the cut."""
+"""Branch-and-bound search for each source's k nearest targets: depth first, with the nearest child first."""
 
 import numpy as np
 
 from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.neighbours.index import nearest
-from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targets
+from nearkin.tasks.neighbours.index.arrays import Loose, Metric, Scratch, Sources, Targets
 from nearkin.tasks.neighbours.index.bounds import block_at, low
 from nearkin.tasks.neighbours.index.lanes import first_bit, least, load, store, where
 from nearkin.tasks.neighbours.index.layout import LANES
 from nearkin.tasks.neighbours.index.products import mark
 from nearkin.tasks.neighbours.index.total import totals, weights_of
+
+SWEEP_COST = 12
+"""A sweep (see products.py) takes about as long as a visit to one in this many blocks."""
+RETRY = 16
+"""After a source that needed a sweep, the next ones begin with it, but one in this many tries to do without."""
 
 
 @inlined
@@ -49,12 +54,13 @@ def walk(
     start: int,
     counts: np.ndarray,
     out: np.ndarray,
+    loose: Loose,
 ) -> int:
     """Writes the shortlists of `batch[start:]` to `out`, and their lengths to `counts`, until `out` is full.
 
     Returns how far it got. With an empty `out`, it only writes each source's first leaf to `counts`.
     """
-    written, locating = 0, len(out) == 0
+    written, locating, swept = 0, len(out) == 0, False
     for i in range(start, len(batch)):
         source = sources.probes[batch[i]]
         weights = weights_of(targets, metric, source)
@@ -62,15 +68,18 @@ def walk(
         if not weights[1]:
             continue
         scratch.in_batch[0] = i
-        if targets.sketch_length:
+        if len(sources.sketch):
             scratch.sketch[0], scratch.sketch[1] = sources.sketch[batch[i], 0], sources.sketch[batch[i], 1]
-        mark(targets, sources, scratch, source, not locating)
+        swept &= i % RETRY != 0
         nearest.reset(metric, scratch)
         cut, doubts, number, level = nearest.cut_of(metric, scratch), 0, 0, -1
-        while True:
-            block = block_at(targets, number)
-            scratch.visits[0] += 1
-            distances, alive = totals(targets, sources, scratch, metric, block, source, weights, cut)
+        visits, patience = 0, -1 if swept or locating else len(targets.shape.sizes) // SWEEP_COST
+        while not sources.stop[0]:
+            if loose is not None and (visits == 0 or visits == patience):
+                swept |= visits == patience
+                mark(targets, sources, scratch, source, not locating, swept)
+            block, visits = block_at(targets, number), visits + 1
+            distances, alive = totals(targets, sources, scratch, metric, block, source, weights, cut, loose)
             if alive and number < targets.shape.nodes:
                 level += 1
                 scratch.path[level] = number

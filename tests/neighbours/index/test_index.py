@@ -142,6 +142,7 @@ def test_a_large_tie_is_a_short_list(shortlists, values, options, identical):
 def test_distances_too_large_to_round_safely_are_left_to_sql(shortlists):
     random = np.random.default_rng(2)
     source, target = (table(**{name: random.integers(3, size=n) for name in "abc"}, x=np.arange(n)) for n in (70, 3000))
+    source = source.set_column(1, "a", [np.full(70, 0.3)])
     attributes = dict.fromkeys("abc", NUMBER | {"weight": 1e9}) | {"x": NUMBER | {"weight": 0}}
     agree(source, target, checked=70, attributes=attributes, metric="manhattan", normalise=False, threads=1)
     assert sum(shortlists) > 70 * 10 + len(target), "the buffer for the shortlists must overflow"
