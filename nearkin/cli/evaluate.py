@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter, validators
 from rich.text import Text
 
-from nearkin.cli.evidence import Known, print_evaluation
-from nearkin.cli.output import grid, print_json, say, text
+from nearkin.cli.evidence import Known
+from nearkin.cli.output import print_json, say
+from nearkin.display.cells import grid, text
 from nearkin.tasks.common.options import Engine, Options
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def evaluate(
         if split != "random" or cold_items or cold_users:
             raise JobError(f"--split, --cold-items and --cold-users are for a ratings job, and {job} is not one.")
         lists = evaluate_lists(loaded, Evidence(**asdict(known), holdout=holdout, seed=seed), k, Options(engine))
-        return print_json(asdict(lists)) if format == "json" else print_evaluation(lists)
+        return print_json(lists.as_json("sections")) if format == "json" else _print(lists)
     if known != Known():
         raise JobError(f"{job} is scored on its own ratings. Leave out --label, --pairs, --ratings and --columns.")
 
