@@ -30,11 +30,12 @@ class TableValidation:
                 table.stored(need.column, need.key)
                 self.needs.append(need)
         # Whether a cell is of its column's type is for the schema to say. The rest are faults of the file itself.
-        unread = {(need.column, _unread_problem(need)) for need in self.needs} if table.findings else set()
+        typed = {need.column: need for need in self.needs if need.kind != "any"}
         self.lost: dict[str | None, list[Finding]] = defaultdict(list)
         self.file_findings: list[Finding] = []
         for finding in merged(table.findings):
-            is_unread = (finding.column, finding.problem) in unread
+            need = typed.get(finding.column or "")
+            is_unread = need and finding.problem == Finding.unread(need, finding.rows, finding.values).problem
             (self.lost[finding.column] if is_unread else self.file_findings).append(finding)
 
     def in_batches(self) -> None:
@@ -103,7 +104,3 @@ class TableValidation:
             faults.append(Fault(message, message))
         faults += [describe(table, finding) for finding in findings[:MAX_FAULTS]]
         return bad[:0]
-
-
-def _unread_problem(need: ColumnSpec) -> str | None:
-    return None if need.kind == "any" else Finding.unread(need, np.zeros(0), pa.nulls(0)).problem

@@ -118,3 +118,12 @@ def test_a_callers_row_is_read_in_the_first_style_that_fits():
         'spice: "hott" is among the values that are not levels.',
         f'x: "{2**70}" is not a number in kg. Correct it, or leave it out.',
     )
+
+
+def test_an_unreadable_cell_is_reported_once_with_its_cause(read):
+    kinds = {"day": ColumnSpec("day", "date", "day", filled=True), "v": "vector"}
+    faults = read.fault('day,v\n2026-01-31,"[1, 2]"\nsoon,"[1, ...]"\n', kinds).split("\n\n")
+    assert [fault.splitlines()[0] for fault in faults] == [
+        't.csv: column "day" has 1 value that is not a date: "soon" (row 3).',
+        't.csv: column "v" has 1 value that is cut short: "[1, ...]" (row 3).',
+    ]
