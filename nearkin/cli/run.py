@@ -67,8 +67,10 @@ def _as_flow(job: Path, settings: RunSettings, tell: Callable[[str], None]) -> "
         from nearkin.flows.privacy import whole
 
         settings.options()
-        listeners[:] = [tell]
+        listeners.append(tell)
         try:
             return run(**settings.parameters(job))
         except Exception as error:
             raise whole(error) from whole(error).__cause__
+        finally:
+            listeners.remove(tell)
