@@ -25,6 +25,13 @@ listeners: list[Callable[[str], None]] = []
 """They hear what the run is doing, as Prefect's log does."""
 
 
+def _tell(news: str) -> None:
+    # Kept out of the flow's function, which Prefect copies to each Dask worker with every global that it names.
+    get_run_logger().info("%s", news)
+    for listener in listeners:
+        listener(news)
+
+
 def _name() -> str:
     due = flow_run.scheduled_start_time.astimezone(UTC)
     return f"{artifacts.title(Path(flow_run.parameters['job']))} {due:%Y-%m-%d %H:%M}".replace("/", " ")
@@ -56,24 +63,18 @@ def run(
     accept: bool = False,
 ) -> Summary:
     """Runs a job file and publishes its result. The parameters are those of `nearkin run`."""
-    log, file = get_run_logger(), Path(job)
-
-    def tell(news: str) -> None:
-        log.info("%s", news)
-        for listener in listeners:
-            listener(news)
-
+    file = Path(job)
     with _reported(file, sends_samples=server.is_own()):
         loaded = load_job(file)
     sends_samples = loaded.send_samples or server.is_own()
     with _reported(file, sends_samples=True):
         options = given(engine=engine, threads=threads, memory=memory, partition_rows=partition_rows, wait=wait)
-        options, runner = _runner(tell, options, workers, dask, work, sends_samples)
+        options, runner = _runner(options, workers, dask, work, sends_samples)
     with _reported(file, sends_samples=sends_samples):
         result = result_path(loaded, file, Path(out) if out else None)
         summary = run_job(loaded, result, options, runner, force=force, accept=accept)
         summary = replace(summary, server=server.foreign_url())
-        log.info("%s", summary)
+        get_run_logger().info("%s", summary)
         artifacts.outcome(file, summary, with_samples=sends_samples)
     return summary
 
@@ -93,15 +94,10 @@ def _reported(job: Path, *, sends_samples: bool) -> Iterator[None]:
 
 
 def _runner(
-    tell: Callable[[str], None],
-    options: Options,
-    workers: int | None,
-    dask: str | None,
-    work: str | None,
-    sends_samples: bool,
+    options: Options, workers: int | None, dask: str | None, work: str | None, sends_samples: bool
 ) -> tuple[Options, TaskRunner]:
     if not (workers or dask):
-        return options, TaskRunner(tell, sends_samples=sends_samples)
+        return options, TaskRunner(_tell, sends_samples=sends_samples)
     try:
         from nearkin.flows.cluster import ClusterRunner
     except ModuleNotFoundError:
@@ -109,4 +105,4 @@ def _runner(
     if workers:
         options = replace(options, memory=options.memory // (workers + 1))
     each = replace(options, threads=max(1, options.threads // (workers or 1)))
-    return options, ClusterRunner(tell, each, workers, dask, work, sends_samples=sends_samples)
+    return options, ClusterRunner(_tell, each, workers, dask, work, sends_samples=sends_samples)

@@ -12,9 +12,11 @@ from xxhash import xxh3_128
 from nearkin import sql
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ingest.files import File
+from nearkin.tasks.neighbours.attributes.meaning.files import model_versions
 from nearkin.tasks.pipeline.store import DigestingFile, write_parquet
 from nearkin.tasks.publish.destination import local_files
 from nearkin.tasks.publish.record import ranking_keys
@@ -41,7 +43,10 @@ def of_code() -> str:
 
 
 def of_job(job: Job) -> dict[str, str]:
-    return {"nearkin": of_code(), "job": of_text(job.model_dump_json())}
+    """The digests of nearkin, and of the job with any sentence models that it names."""
+    compared = [job] if isinstance(job, NeighboursJob) else [side for side in (job.items, job.users) if side]
+    models = [version for side in compared for version in model_versions(side.attributes or {})]
+    return {"nearkin": of_code(), "job": of_text(job.model_dump_json(), *models)}
 
 
 def of_basis(job: Job, shared: Tables) -> str:

@@ -43,7 +43,9 @@ def test_a_run_needs_no_set_up_and_leaves_no_server(shop, alone):
 @contextmanager
 def serving(alone, shop):
     """Kills `serve` at the end with all that it runs, as a closed terminal does."""
-    with alone.service("nearkin", "serve", shop.job, "--cron", "0 2 29 2 *", stdout=subprocess.PIPE, text=True) as serve:
+    with alone.service(
+        "nearkin", "serve", shop.job, "--cron", "0 2 29 2 *", stdout=subprocess.PIPE, text=True
+    ) as serve:
         address, password = re.fullmatch(r".* at (\S+), with the password (\S+)\n", serve.stdout.readline()).groups()
         [server] = psutil.Process(serve.pid).children()
         api = Prefect(alone.env["PREFECT_HOME"], f"{address}/api")

@@ -2,44 +2,16 @@
 
 import json
 import os
-import signal
 
 import duckdb
 import pyarrow as pa
 import pytest
-from support.shop import Shop, rows
+from support.shop import Shop, assert_as_fresh, ranked_by, rows
 
 import nearkin
 from nearkin.cli import main
+from nearkin.tasks.neighbours.work import NeighboursWork
 from nearkin.tasks.pipeline import fingerprints
-from nearkin.tasks.pipeline.runner import Runner
-
-
-class Watching(Runner):
-    """Notes which source rows are ranked."""
-
-    def __init__(self):
-        super().__init__()
-        self.ranked = []
-
-    def rank(self, ranking, partitions):
-        partitions = list(partitions)
-        self.ranked += [source for _, partition in partitions for source in partition["source_id"].to_pylist()]
-        return super().rank(ranking, iter(partitions))
-
-
-def ranked_by(shop, **keys):
-    runner = Watching()
-    shop.run(runner, **keys)
-    return set(runner.ranked)
-
-
-def assert_as_fresh(shop):
-    fresh = shop.folder.parent / "fresh.duckdb"
-    fresh.unlink(missing_ok=True)
-    nearkin.run(shop.job, out=fresh)
-    for table in ("neighbours", "source", "target", "contributions"):
-        assert shop.rows(f"from {table}") == rows(fresh, f"from {table}")
 
 
 def test_an_unchanged_job_says_so_and_stops(shop, capsys):
@@ -141,20 +113,29 @@ def test_one_changed_row_of_a_table_against_itself_changes_the_others_lists(shop
     assert shop.rows() == shop.expected()
 
 
-def test_a_killed_run_resumes(shop):
-    assert shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3) == -signal.SIGKILL
-    assert ranked_by(shop) == {"s8", "s9", "s10", "s11"}
-    assert_as_fresh(shop)
+def test_an_input_that_is_replaced_while_it_is_read_and_then_put_back(shop, monkeypatch):
+    file, ingest = shop.folder / "target.csv", NeighboursWork.ingest
+    first, expected = file.read_bytes(), shop.expected()
+
+    def ingest_another(work):
+        shop.restock()
+        ingest(work)
+        file.write_bytes(first)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(NeighboursWork, "ingest", ingest_another)
+        shop.run()
+    assert shop.rows() != expected
+    assert not shop.run().unchanged
+    assert shop.rows() == expected
 
 
-def test_partitions_that_are_stale_or_cut_short_are_not_used(shop):
-    shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3)
-    shop.restock()
-    shop.status(killed_at="nearkin.tasks.pipeline.runner.Ranking.rank", nth=3)
-    [first, _] = shop.folder.glob("**/neighbours.parquet")
-    os.truncate(first, 100)
-    assert len(ranked_by(shop)) == 8
-    assert_as_fresh(shop)
+def test_new_checks_cost_no_ranking(shop):
+    shop.run()
+    shop.keys["checks"] = {"max_churn": 0.1}
+    shop.save()
+    assert not ranked_by(shop)
+    assert shop.rows("select checks ->> '$[0].name' from runs where run = 2") == [("max_churn",)]
 
 
 @pytest.mark.parametrize("side", ["source", "target"])
@@ -185,34 +166,6 @@ def test_runs_keeps_the_history(shop):
     before, after = json.loads(first[2]), json.loads(second[2])
     assert before["source"] == after["source"] and before["target"] != after["target"]
     assert list(json.loads(second[3])) == ["fingerprint", "ingest", "validate", "prepare", "rank", "draft", "check"]
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        "delete from neighbours where source_id = 's2'",
-        "update neighbours set target_id = 'zz' where source_id = 's3'",
-        "alter table neighbours add column seen boolean",
-        "alter table neighbours rename to older",
-        "alter table neighbours rename column distance to d",
-    ],
-)
-@pytest.mark.parametrize("changed", [False, True])
-def test_edited_lists_are_ranked_again(shop, edit, changed):
-    shop.run()
-    with duckdb.connect(shop.out) as db:
-        db.execute(edit)
-    shop.source = shop.source[changed:]
-    shop.save()
-    assert len(ranked_by(shop)) == len(shop.source)
-    assert_as_fresh(shop)
-
-
-def test_a_users_own_table_costs_no_ranking(shop):
-    shop.run()
-    with duckdb.connect(shop.out) as db:
-        db.execute("create table notes as from neighbours")
-    assert not ranked_by(shop)
 
 
 def test_parquet_files_do_not_go_stale(shop):

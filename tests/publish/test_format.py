@@ -57,6 +57,8 @@ def test_a_duckdb_1_client_reads_every_table_and_view(tmp_path, examples):
     for number, job in enumerate([*jobs, examples / "films" / "job.yaml"]):
         result = tmp_path / f"{number}.duckdb"
         nearkin.run(job, out=result)
+        nearkin.run(job, out=result)
+        assert rows(result, "select run from runs") == [(1,)]
         (version, theirs), (_, ours) = read_all(old, result), read_all([sys.executable], result)
         assert version == "1.1.3"
         assert theirs == ours

@@ -1,9 +1,11 @@
 """Whatever happens to a run, the old result or the new one is there, whole."""
 
+import json
 import os
 import shutil
 import signal
 import threading
+from contextlib import nullcontext
 
 import duckdb
 import pyarrow.parquet as pq
@@ -70,6 +72,22 @@ def test_a_fault_in_the_data(shop, stale):
     assert not shop.litter()
 
 
+def test_a_failed_check_keeps_the_old_result_and_the_ranked_rows(shop, stale, capsys):
+    shop.keys["checks"] = {"max_churn": 0.1, "sql": {"some": "from neighbours where false"}}
+    shop.save()
+    words = ["run", str(shop.job), "--direct", "--partition-rows", "4"]
+    assert main(words) == main(words) == 2
+    assert "--accept" in capsys.readouterr().err
+    assert shop.rows() == stale
+    assert main([*words, "--accept"]) == 0
+    said = capsys.readouterr().out
+    assert "resumed partitions 3" in said and 'failed "max_churn"' in said
+    assert shop.rows() == shop.expected()
+    [(checks,)] = shop.rows("select checks from runs where run = 2")
+    assert {check["name"]: check["passed"] for check in json.loads(checks)} == {"max_churn": False, "some": True}
+    assert not shop.litter()
+
+
 def test_runs_at_once_take_turns(shop, stale):
     processes = [shop.start("--force") for _ in range(3)]
     for process in processes:
@@ -121,6 +139,20 @@ def test_what_a_killed_client_had_committed_survives(shop, stale):
     assert not shop.litter()
 
 
+@pytest.mark.parametrize("reader", [False, True])
+def test_a_killed_clients_log_survives_a_kill_at_the_rename(shop, stale, reader):
+    with client(shop.out, read_only=False, then="create table notes as select 'logged'") as holder:
+        holder.kill()
+    with client(shop.out, read_only=True) if reader else nullcontext():
+        # With a reader the log cannot be checkpointed, and the first rename sets it aside.
+        assert shop.status(killed_at="pathlib.Path.replace", nth=1 + reader) == -signal.SIGKILL
+        assert reader or shop.rows("from notes") == [("logged",)]
+        shop.run(wait=0)
+    assert shop.rows("from notes") == [("logged",)]
+    assert shop.rows() == shop.expected()
+    assert not shop.litter()
+
+
 def test_users_own_objects_survive(shop, stale):
     with duckdb.connect(shop.out) as db:
         db.execute("""
@@ -165,6 +197,16 @@ def test_a_private_result_stays_private(shop, stale):
     shop.out.chmod(0o600)
     shop.run()
     assert shop.out.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.geteuid() and len(os.getgroups()) < 2, reason="this account has no second group")
+def test_a_result_keeps_its_group(shop, stale):
+    group = next(iter(set(os.getgroups()) - {os.getegid()}), 4242)
+    os.chown(shop.out, -1, group)
+    shop.keys["publish"] = "parquet"
+    shop.save()
+    shop.run()
+    assert shop.out.stat().st_gid == (shop.folder / "job.duckdb.tables").stat().st_gid == group
 
 
 @pytest.mark.parametrize("name", ["source.csv", "link", "job.yaml", "empty", "theirs.duckdb", "folder"])

@@ -15,9 +15,11 @@ from pathlib import Path
 import duckdb
 from ruamel.yaml import YAML
 
+import nearkin
 from nearkin.cli import main
 from nearkin.schemas.job import load_job
 from nearkin.tasks.common.options import Options
+from nearkin.tasks.pipeline.runner import Runner
 from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
 
 BIN = Path(sys.executable).parent
@@ -75,7 +77,8 @@ class Shop:
 
     def start(self, *words, **faults):
         """`nearkin run --direct` in a process of its own."""
-        words = ["run", str(self.job), "--direct", "--partition-rows", "4", *words]
+        size = [] if "--partition-rows" in words else ["--partition-rows", "4"]
+        words = ["run", str(self.job), "--direct", *size, *words]
         process = _PROCESSES.Process(target=_faulty_run, args=[words], kwargs=faults)
         process.start()
         return process
@@ -86,6 +89,33 @@ class Shop:
         return process.exitcode
 
 
+class Watching(Runner):
+    """Notes which source rows are ranked."""
+
+    def __init__(self):
+        super().__init__()
+        self.ranked = []
+
+    def rank(self, ranking, partitions):
+        partitions = list(partitions)
+        self.ranked += [source for _, partition in partitions for source in partition["source_id"].to_pylist()]
+        return super().rank(ranking, iter(partitions))
+
+
+def ranked_by(shop, **keys):
+    runner = Watching()
+    shop.run(runner, **keys)
+    return set(runner.ranked)
+
+
+def assert_as_fresh(shop):
+    fresh = shop.folder.parent / "fresh.duckdb"
+    fresh.unlink(missing_ok=True)
+    nearkin.run(shop.job, out=fresh)
+    for table in ("neighbours", "source", "target", "contributions"):
+        assert shop.rows(f"from {table}") == rows(fresh, f"from {table}")
+
+
 def rows(result, query):
     with duckdb.connect(result, read_only=True) as db:
         return sorted(db.execute(query).fetchall(), key=repr)
@@ -94,7 +124,15 @@ def rows(result, query):
 # Forks of one process that has the libraries loaded, since each would take a second to load them.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["nearkin.cli", "nearkin.tasks.pipeline.steps", "nearkin.tasks.neighbours.work", "pandera.pyarrow", "pandas"]
+    [
+        "nearkin.cli",
+        "nearkin.tasks.pipeline.steps",
+        "nearkin.tasks.neighbours.ranker",
+        "nearkin.tasks.neighbours.work",
+        "nearkin.tasks.ratings.work",
+        "pandas",
+        "nearkin.tasks.validate.table",
+    ]
 )
 
 
