@@ -20,7 +20,8 @@ def literal(value: str | float | bool | Path | None) -> str:
         return "null"
     if isinstance(value, float):
         # With an exponent DuckDB reads a double, exactly. Without one it reads a decimal.
-        return f"{value:.17e}" if math.isfinite(value) else f"'{value}'::double"
+        digits = repr(float(value))
+        return (digits if "e" in digits else f"{digits}e0") if math.isfinite(value) else f"'{digits}'::double"
     if isinstance(value, int):
         return str(value).lower()
     return "'" + str(value).replace("'", "''") + "'"

@@ -107,7 +107,7 @@ def _words(place: Place, errors: list[tuple[Any, list[type[BaseModel]]]]) -> str
         bound = (
             f"at least {context['min_length']:,}" if "min_length" in context else f"at most {context['max_length']:,}"
         )
-        return f"{key} has {context['actual_length']:,} entries, and should have {bound}."
+        return f"{key} has {len(found['input']):,} entries, and should have {bound}."
     value = found["input"]
     shown = "empty" if value is None else "a list" if isinstance(value, list) else "a set of keys"
     if isinstance(value, str | int | float):
