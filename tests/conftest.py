@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["support.reading", "support.results", "support.running", "support.tuning"]
+pytest_plugins = ["support.postgres", "support.reading", "support.results", "support.running", "support.tuning"]
 
 ROOT = Path(__file__).parent.parent
 

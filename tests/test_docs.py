@@ -87,12 +87,14 @@ class Reader:
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_a_page_shows_what_happens(path, tmp_path, monkeypatch, capfd):
+def test_a_page_shows_what_happens(path, tmp_path, monkeypatch, capfd, request):
     shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("*.duckdb*"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "120")
     monkeypatch.setenv("PREFECT_HOME", str(tmp_path / ".prefect"))
     page = path.read_text(encoding="utf-8")
+    if path.name == "shop.md":
+        request.getfixturevalue("postgres_defaults")
 
     outputs = Reader(capfd, runs_a_flow=path.name == "README.md").outputs(page)
     stale = [(start, end, now) for (start, end), now in outputs if not matches(page[start:end], now)]
