@@ -1,6 +1,7 @@
 -- One row is one attribute of a pair in `listed`. An attribute that is left out has no distance and a share of 0.
 -- With `live`, nothing stored is used but the features, and each row also has the pair's total and `dropped`.
-{% import "neighbours/parts.sql" as parts %}
+{% set looked_up = [] if live else attributes | selectattr("encoder.stored") | list %}
+{% set lookup_schema = "internal." %}
 
 with pairs as not materialized (
     select
@@ -19,15 +20,7 @@ with pairs as not materialized (
 ),
 
 attribute_distances as (
-    select
-        pairs.*,
-        {% for a in attributes %}
-        {{ parts.distance(a, a.encoder.stored and not live, blanks) }} as {{ a.d }},
-        {% endfor %}
-    from pairs
-    {% for a in attributes if a.encoder.stored and not live %}
-    {{ parts.join_lookup(a, "internal.") }}
-    {% endfor %}
+{% include "neighbours/attribute_distances.sql" +%}
 ),
 
 -- Each list has an entry for each attribute.
@@ -38,11 +31,11 @@ lists as (
         [{% for a in attributes %}source_{{ a.d }}, {% endfor %}] as source_values,
         [{% for a in attributes %}target_{{ a.d }}, {% endfor %}] as target_values,
         [{% for a in attributes %}{{ a.d }}, {% endfor %}] as distances,
-        [{% for a in attributes %}coalesce({{ parts.term(a, job) }}, 0e0), {% endfor %}] as terms,
+        [{% for a in attributes %}coalesce({{ a.term }}, 0e0), {% endfor %}] as terms,
         {% if live %}
-        [{% for a in attributes %}{{ "false" if a.spec.required is none else "not " ~ parts.passes(a) }}, {% endfor %}] as drops,
+        [{% for a in attributes %}{{ "false" if a.spec.required is none else "not " ~ a.passes }}, {% endfor %}] as drops,
         {% endif %}
-        rounded({{ parts.total(attributes, job, blanks) }}) as total
+        rounded({% include "neighbours/total.sql" %}) as total
     from attribute_distances
 ),
 

@@ -1,7 +1,7 @@
 -- One row is a row of `pairs`, in no fixed order: its total distance or, with `apart`, each attribute's.
-{% import "neighbours/parts.sql" as parts %}
+{% set crossed = false %}
 
-with {{ parts.attribute_distances(attributes, blanks) }}
+with {% include "neighbours/distance_steps.sql" +%}
 
 select
     pair,
@@ -10,6 +10,6 @@ select
     {{ a.d }},
     {% endfor %}
     {% else %}
-    rounded({{ parts.total(attributes | selectattr("weight") | list, job, blanks) }})
+    rounded({% filter indent %}{% include "neighbours/total.sql" %}{% endfilter %})
     {% endif %}
 from attribute_distances

@@ -1,5 +1,5 @@
 -- Adds to the result the input tables, the stored distances of the listed values, and the view `contributions`.
-{% import "neighbours/parts.sql" as parts %}
+{% set crossed = false %}
 
 {% for side, rows in {"source": job.source, "target": job.target}.items() if rows %}
 create table result.main.{{ side }} as
@@ -42,7 +42,8 @@ create view target as from main.source;
 
 {% for a in attributes if a.encoder.stored %}
 create table internal.{{ a.lookup }} as
-{{ parts.lookup(a, "select " ~ a.s ~ " as s, " ~ a.t ~ " as t from neighbours join internal.source using (source_id) join internal.target using (target_id)") }};
+with pairs as (from neighbours join internal.source using (source_id) join internal.target using (target_id))
+{% include "neighbours/lookup.sql" %};
 {% endfor %}
 
 create view contributions as

@@ -1,21 +1,20 @@
 -- One row is one of a source's k nearest targets. The pairs are a cross join, or the index's shortlist.
-{% import "neighbours/parts.sql" as parts %}
+{% set crossed = not shortlisted %}
 
 with pairs as not materialized (
     from {{ "shortlist" if shortlisted else "targets cross join sources" }}
-    {% if not shortlisted and job.exclude %}
+    {% if crossed and job.exclude %}
     anti join (select source_row, unnest(excluded) as target_row from sources) using (source_row, target_row)
     {% endif %}
 ),
 
-{{ parts.attribute_distances(attributes, blanks, crossed=not shortlisted) }},
+{% include "neighbours/distance_steps.sql" %},
 
--- One integer orders the pairs by distance and then by target, and reduces far quicker than a struct would.
 places as (
+    -- One integer orders the pairs by distance and then by target, and reduces far quicker than a struct would.
     select
         source_row,
-        billionths({{ parts.total(attributes | selectattr("weight") | list, job, blanks) }})::{{ integer }}
-            * {{ target_count }} + target_row as place
+        billionths({% filter indent(8) %}{% include "neighbours/total.sql" %}{% endfilter %})::{{ integer }} * {{ target_count }} + target_row as place
     from attribute_distances
     {% if job.drops_self %}
     where target_row <> own_row

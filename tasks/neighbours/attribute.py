@@ -27,6 +27,7 @@ class Attribute:
         self.mapping = Mapping(encoder) if self.spec.map else None
         self.weight, self.leniency = float(self.spec.weight), float(self.spec.leniency)
         self.limit = math.inf if self.spec.required is None else self.spec.required + SLACK
+        self.power = 1.0 if job.metric == "supremum" else job.power
         self.skips_blanks = (self.spec.missing or job.missing) == "skip"
         self.is_rule = isinstance(encoder, RuleEncoder)
         self.requirement = f"{encoder.key}: {self.name}" if self.is_rule else f"{self.name}: required"
@@ -44,6 +45,28 @@ class Attribute:
     def alternatives(self) -> int:
         """The most target values that one source value has a distance of its own to."""
         return self.encoder.alternatives * max(map(len, self.spec.map.values()), default=1)
+
+    def formula(self, source: str, target: str) -> str:
+        """The SQL for the type's own distance. Of a mapped source's several values, the nearest counts."""
+        if self.mapping:
+            return f"list_min(list_transform({source}, lambda mapped: {self.encoder.formula('mapped', target)}))"
+        return self.encoder.formula(source, target)
+
+    def bent(self, distance: str) -> str:
+        """The SQL for a distance with its leniency."""
+        return distance if self.leniency == 1 else f"bent({distance}, {sql.literal(self.leniency)})"
+
+    @property
+    def term(self) -> str:
+        """The SQL for what the attribute adds to the total: weight × dʳ."""
+        d, r = self.d, self.power
+        powered = d if r == 1 else f"{d} * {d}" if r == 2 else f"pow({d}, {sql.literal(r)})"
+        return powered if self.weight == 1 else f"{sql.literal(self.weight)} * {powered}"
+
+    @property
+    def passes(self) -> str:
+        """The SQL for whether a pair passes `required`. A blank source asks nothing, and a blank target fails."""
+        return f"({self.s} is null or ({self.t} is not null and coalesce({self.d}, 0) <= {sql.literal(self.limit)}))"
 
     def may_be_left_out(self, blanks: Collection[str]) -> bool:
         return self.s in blanks or (self.t in blanks and self.skips_blanks) or self.neutral is not None
