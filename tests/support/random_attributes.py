@@ -1,8 +1,9 @@
 """Random attributes. Each function gives a type's options, a way to draw a cell, and the cells' Arrow type."""
 
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 import pyarrow as pa
+from support import models
 
 MATCHES = ["equal_soft"] * 3 + ["min_soft", "max_soft", "equal_hard", "min_hard", "max_hard"]
 WORDS = [
@@ -159,7 +160,29 @@ def location(rng):
     return some(rng, max_km=rng.choice([2, 150, 30_000])), draw, pa.float64()
 
 
-DRAWS = {"date": dates} | {
-    draw.__name__: draw
-    for draw in (numeric, ordinal, categorical, boolean, hierarchy, tags, text, vector, spelling, location)
-}
+def interval(rng):
+    options = {"measure": rng.choice(["gap", "coverage", "jaccard"])}
+    if options["measure"] == "coverage":
+        options |= some(rng, coverage_of="target")
+    steps = rng.choice([1, 5, 23])
+    end, arrow_type = rng.choice(
+        [
+            (lambda: float(rng.randint(-steps, steps)), pa.float64()),
+            (lambda: rng.gauss(0, 5), pa.float64()),
+            (lambda: date(2027, 1, 1) + timedelta(rng.randint(0, steps)), pa.date32()),
+            (lambda: time(rng.randint(0, steps), rng.choice([0, 30])), pa.time64("us")),
+        ]
+    )
+    in_order = list if pa.types.is_time(arrow_type) else sorted
+    return options, lambda: in_order([end(), end()]), arrow_type
+
+
+def meaning(rng):
+    def draw():
+        return " ".join(rng.choices(models.WORDS[3:], k=rng.randint(0, 3)))
+
+    return {"model": models.tiny_model()}, draw, pa.string()
+
+
+TYPES = numeric, ordinal, categorical, boolean, hierarchy, tags, text, vector, spelling, location, interval, meaning
+DRAWS = {"date": dates} | {draw.__name__: draw for draw in TYPES}

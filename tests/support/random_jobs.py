@@ -44,7 +44,9 @@ class RandomJob:
         columns = [name]
         if kind == "location":
             columns = options["lat"], options["lon"] = f"{name}_lat", f"{name}_lon"
-        if kind == "text" and rng.random() < 0.3:
+        if kind == "interval":
+            columns = options["source"] = options["target"] = [f"{name}_from", f"{name}_to"]
+        if kind in ("text", "meaning") and rng.random() < 0.3:
             columns = options["source"] = options["target"] = [f"{name}_title", f"{name}_body"]
             draw = lambda one=draw: (one(), one())  # noqa: E731
         self._fill(self.target, columns, draw, arrow_type, blank)
@@ -62,7 +64,7 @@ class RandomJob:
         return options
 
     def _map(self, kind, arrow_type, draw, aliases):
-        if kind == "location" or pa.types.is_list(arrow_type) or self.rng.random() < 0.75:
+        if kind == "meaning" or pa.types.is_list(arrow_type) or self.rng.random() < 0.75:
             return {}
         values = [value for value in (draw() for _ in range(8)) if fold(value)]
         if not values:

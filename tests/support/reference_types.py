@@ -4,11 +4,13 @@ import math
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from datetime import datetime
+from datetime import date, datetime, time
 from functools import cache
 from itertools import groupby, pairwise
 
+import numpy as np
 import Stemmer
+from support.models import word_vectors
 
 EARTH_KM = 6371.0088
 
@@ -255,7 +257,62 @@ class Location(Type):
         return EARTH_KM * angle / self.max_km
 
 
+class Interval(Type):
+    """An interval is its two ends, in days or hours, with an infinite one where it is open."""
+
+    day = 0
+
+    def combine(self, cells):
+        return None if cells == [None, None] else tuple(cells)
+
+    def number(self, end):
+        if isinstance(end, time):
+            self.day = 24
+            return end.hour + end.minute / 60
+        return end.toordinal() if isinstance(end, date) else end
+
+    def read(self, cell):
+        start = -math.inf if cell[0] is None else self.number(cell[0])
+        end = math.inf if cell[1] is None else self.number(cell[1])
+        return start, end + 24 * (end < start)
+
+    def fit(self, targets):
+        self.ends = [end for t in targets if t for end in t if math.isfinite(end)] or [0]
+        self.ends = [min(self.ends), max(self.ends)]
+
+    def distance(self, s, t):
+        measure = self.options.get("measure", "gap")
+        if measure != "gap":
+            known = [*self.ends, *filter(math.isfinite, s)]
+            s, t = ((max(start, min(known)), min(end, max(known))) for start, end in (s, t))
+        elif self.day:
+            s, t = ((max(start, 0), 24 if end == math.inf else end) for start, end in (s, t))
+        shared = [min(s[1], t[1] + shift) - max(s[0], t[0] + shift) for shift in {-self.day, 0, self.day}]
+        gap, overlap = max(0, -max(shared)), sum(length for length in shared if length > 0)
+        if measure == "gap":
+            return gap and gap / ((self.ends[1] - self.ends[0]) or gap)
+        own, other = s[1] - s[0], t[1] - t[0]
+        whole = own + other - overlap if measure == "jaccard" else other if "coverage_of" in self.options else own
+        return 1 - overlap / whole if whole > 0 else float(gap > 0)
+
+
+class Meaning(Type):
+    """On the tiny model, whose vectors are kept in single precision."""
+
+    combine = Text.combine
+
+    def read(self, cell):
+        vectors = word_vectors()
+        tokens = [vectors.get(word, vectors["[UNK]"]) for word in ["[CLS]", *cell.split(), "[SEP]"]]
+        mean = np.array(tokens, np.float32).mean(axis=0).astype(float)
+        return tuple((mean / np.linalg.norm(mean)).astype(np.float32).tolist()) if cell.split() else None
+
+    def distance(self, s, t):
+        return 1 - max(0, dot(s, t) / math.sqrt(dot(s, s) * dot(t, t)))
+
+
 TYPES = {
     kind.__name__.lower(): kind
-    for kind in (Numeric, Date, Ordinal, Boolean, Categorical, Hierarchy, Tags, Text, Vector, Spelling, Location)
+    for kind in [Numeric, Date, Ordinal, Boolean, Categorical, Hierarchy, Tags, Text]
+    + [Meaning, Vector, Spelling, Location, Interval]
 }

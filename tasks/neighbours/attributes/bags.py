@@ -14,7 +14,8 @@ from nearkin.schemas.job.attributes import Tags, Text
 from nearkin.tasks.common.arrays import from_lists, ranges, starts_of, to_lists, to_numpy
 from nearkin.tasks.neighbours.attributes.base import Encoder
 from nearkin.tasks.neighbours.attributes.words import distinct
-from nearkin.tasks.neighbours.index.sets import Overlap, Ratio, Vectors
+from nearkin.tasks.neighbours.index.forms import Ratio
+from nearkin.tasks.neighbours.index.sets import Overlap, Vectors
 
 Spec = TypeVar("Spec", Tags, Text)
 

@@ -16,7 +16,7 @@ from nearkin.tasks.ingest.cells import spelled
 from nearkin.tasks.ingest.table import Finding
 from nearkin.tasks.neighbours.attributes.base import Encoder, Side
 from nearkin.tasks.neighbours.attributes.numeric import DAY, halves
-from nearkin.tasks.neighbours.index.forms import Form
+from nearkin.tasks.neighbours.index.forms import Intervals
 
 TIMES = "times of day"
 
@@ -96,9 +96,7 @@ class IntervalEncoder(Encoder[Interval]):
         whole = union if self.spec.measure == "jaccard" else lengths[self.spec.coverage_of]
         return f"uncovered({overlap}, {whole}, {daily}gap({s}, {t}, {shift}))"
 
-    def form(self, targets: pa.Array) -> Form:
-        from nearkin.tasks.neighbours.index.forms import Intervals
-
+    def form(self, targets: pa.Array) -> Intervals:
         measure: str = self.spec.measure
         if measure == "coverage" and self.spec.coverage_of == "target":
             measure = "target_coverage"

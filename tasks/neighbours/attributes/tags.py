@@ -10,7 +10,7 @@ from nearkin.tasks.ingest import read_values
 from nearkin.tasks.ingest.parsing.lists import split_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
 from nearkin.tasks.neighbours.attributes.words import fold, path_parts
-from nearkin.tasks.neighbours.index.sets import Ratio
+from nearkin.tasks.neighbours.index.forms import Ratio
 
 _RATIOS = {
     "jaccard": Ratio(source=1, target=1, product=-1),

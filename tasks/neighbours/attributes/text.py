@@ -9,7 +9,7 @@ from nearkin.schemas.job.attributes import Text
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
 from nearkin.tasks.neighbours.attributes.free_text import FreeTextEncoder
 from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
-from nearkin.tasks.neighbours.index.sets import Ratio
+from nearkin.tasks.neighbours.index.forms import Ratio
 
 
 class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
