@@ -39,9 +39,9 @@ def first_bytes(path: Path) -> bytes:
         return file.read(16)
 
 
-def matching(pattern: str) -> list[str]:
-    """The local paths that the pattern names."""
-    return glob.glob(literal_brackets(pattern), recursive=True)  # noqa: PTH207
+def matching(pattern: str, root: Path | None = None) -> list[str]:
+    """The local paths that the pattern names, from `root` if it is relative."""
+    return glob.glob(literal_brackets(pattern), root_dir=root, recursive=True)  # noqa: PTH207
 
 
 def literal_brackets(pattern: str) -> str:

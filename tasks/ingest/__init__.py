@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -16,24 +17,26 @@ from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.common.database import Connection
+from nearkin.tasks.ingest.alike import spell_alike
 from nearkin.tasks.ingest.conversion import Conversion
+from nearkin.tasks.ingest.header import NoHeader
 from nearkin.tasks.ingest.loading import load
 from nearkin.tasks.ingest.names import ROW, locate, unnamed
 from nearkin.tasks.ingest.parsing.totals import find_total_columns
 from nearkin.tasks.ingest.parsing.values import read_values
 from nearkin.tasks.ingest.readers.sources import open_sheets
 from nearkin.tasks.ingest.readers.typed import as_arrow
-from nearkin.tasks.ingest.sheet import NoHeader, Sheet, folded
+from nearkin.tasks.ingest.sheet import Sheet, folded
 from nearkin.tasks.ingest.table import Table
 
-__all__ = ["ROW", "NoHeader", "Table", "as_arrow", "ingest", "ingest_wide", "read_values"]
+__all__ = ["ROW", "NoHeader", "Table", "as_arrow", "ingest", "ingest_wide", "read_values", "same_table", "spell_alike"]
 _GLANCE = 20
 
 
 def ingest(db: Connection, name: str, spec: Input, needs: Sequence[ColumnSpec]) -> Table:
     """Stores the whole table as `name`. Faults in its columns and rows wait for `validate`, which lists them all."""
     sheets = open_sheets(spec, name, [need.column for need in needs])
-    table = Table(db, name, _label(spec, sheets))
+    table = Table(db, name, _label(spec, sheets), spec)
     load(Conversion(table, sheets, spec, needs))
     return table
 
@@ -46,7 +49,7 @@ def ingest_wide(
     Returns it with its needs: the id's, and then one for each header, whose `column` is the header's exact text.
     """
     sheets = open_sheets(spec, name, [id_column] if id_column else [])
-    table = Table(db, name, _label(spec, sheets))
+    table = Table(db, name, _label(spec, sheets), spec)
     headers = sheets[0].headers
     first = headers[0].strip()
     named = [header.strip() for header in headers if re.fullmatch(r"user(id)?", folded(header))]
@@ -82,6 +85,21 @@ def ingest_wide(
             f"Put a column of users before it or, if it does hold them, name it as {key}.user."
         )
     return table, needs
+
+
+def same_table(first: Input, second: Input, first_columns: Sequence[str], second_columns: Sequence[str]) -> bool:
+    """True if the two name one sheet or table of one file, although only one of them may say which.
+
+    Each side's columns are those that the job needs of it, by which a workbook's sheet is found.
+    """
+    if not first.path or (first.path, first.query) != (second.path, second.query):
+        return False
+    if (first.sheet, first.table) == (second.sheet, second.table):
+        return True
+    with suppress(JobError):  # Reading the tables reports it, with their other faults.
+        sides = (first, first_columns), (second, second_columns)
+        return len({tuple(sheet.label for sheet in open_sheets(spec, "", names)) for spec, names in sides}) == 1
+    return False
 
 
 def _are_ratings(ids: pa.Array, *ratings: pa.Array) -> bool:

@@ -17,18 +17,23 @@ from nearkin.tasks.ingest.cells import offsets, plain
 from nearkin.tasks.ingest.names import ROW, locate, mentioned, stored_names
 from nearkin.tasks.ingest.parsing.formats import SAMPLE, Setting, Survey, decide
 from nearkin.tasks.ingest.parsing.values import present, read_values
-from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Part, Sheet, cell_too_large, folded
+from nearkin.tasks.ingest.readers.arrow_types import storable
+from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Flaw, Part, Sheet, cell_too_large, folded
 from nearkin.tasks.ingest.table import Finding, Table
 
 _AMBIGUITIES = {
     "decimal": ("a decimal mark or a thousands separator", '`decimal: "."` or `decimal: ","`'),
     "date_order": ("the day or the month first", "`date_order: dmy` or `date_order: mdy`"),
 }
-_BROKEN = (
-    "not in step with the table's columns",
-    "Give each row as many cells as the header (in JSON Lines, one object), put quotes round a cell that holds the "
-    "delimiter, and remove notes below the table. `delimiter` and `header_row` in the job override what was found.",
-)
+
+
+def ambiguity(label: str, column: str, survey: Survey) -> str:
+    """The message for a column whose values fit two formats."""
+    meanings, keys = _AMBIGUITIES[survey.best()[0].setting]
+    return (
+        f"{label}: column {quoted(column)} is ambiguous: {quoted(survey.doubt)} could have {meanings}, "
+        f"and no other value settles it.\nAdd {keys} beside the table's path in the job."
+    )
 
 
 class Conversion:
@@ -39,12 +44,12 @@ class Conversion:
     """
 
     def __init__(self, table: Table, sheets: list[Sheet], spec: Input, needs: Sequence[ColumnSpec]) -> None:
-        self.table, self.sheets, self.spec = table, sheets, spec
+        self.table, self.sheets, self.spec, self.asked = table, sheets, spec, needs
         table.point = all(sheet.point for sheet in sheets)
         headers = sheets[0].headers
         # DuckDB finds a name in any case, but not in_stock under the header "In Stock".
         known = {header.strip().lower() for header in headers}
-        loose = [word for word in mentioned(spec.where) if word.lower() not in known and not word.isdigit()]
+        loose = [word for word in mentioned(spec.where) if word.lower() not in known]
         places = locate(headers, [*(need.column for need in needs), *loose], table.label)
         self.names = stored_names(headers, places)
         table.names = {column: self.names[place] for column, place in places.items()}
@@ -53,10 +58,14 @@ class Conversion:
             if need.column in places:
                 readings[places[need.column]].setdefault((need.kind, tuple(need.blanks)), need)
         self.needs = [list(readings[place].values()) for place in range(len(self.names))]
+        self._in_where = set(map(folded, mentioned(spec.where)))
+        self.forget()
+
+    def forget(self) -> None:
+        """Discards what the rows so far have shown."""
         self.surveys: dict[int, list[tuple[ColumnSpec | None, Survey]]] = {}
         self.ambiguous: list[Survey] = []
-        self.stale = False
-        self._in_where = set(map(folded, mentioned(spec.where)))
+        self.stale = True
         self._learnt: set[tuple[int, Survey]] = set()
 
     def tables(self, threads: int = 1) -> Iterator[pa.Table]:
@@ -74,6 +83,7 @@ class Conversion:
 
     def finish(self) -> None:
         """Tells the table what the last reading found."""
+        self.table.guessed = self._guessed()
         for place, surveys in self.surveys.items():
             for need, survey in surveys:
                 if need and not survey.optional:
@@ -81,12 +91,7 @@ class Conversion:
                 # Left as text, such a column would be compared as text.
                 filtered = folded(self.names[place]) in self._in_where
                 if survey in self.ambiguous and (filtered or not survey.optional):
-                    meanings, keys = _AMBIGUITIES[survey.best()[0].setting]
-                    self.table.faults.append(
-                        f"{self.table.label}: column {quoted(self.names[place])} is ambiguous: {quoted(survey.doubt)} "
-                        f"could have {meanings}, and no other value settles it.\n"
-                        f"Add {keys} beside the table's path in the job."
-                    )
+                    self.table.faults.append(ambiguity(self.table.label, self.names[place], survey))
                 elif survey.century_in_doubt and (filtered or not survey.optional):
                     self.table.faults.append(
                         f"{self.table.label}: column {quoted(self.names[place])} is ambiguous: its years have two "
@@ -94,14 +99,27 @@ class Conversion:
                         "Add the earliest possible year beside the table's path in the job, as `years_from: 1930`."
                     )
 
+    def _guessed(self) -> dict[str, str]:
+        """The guesses that hold for every file."""
+        first, *others = (sheet.guessed for sheet in self.sheets)
+        return first if all(other == first for other in others) else {}
+
+    def _note(self, flaw: Flaw, part: Part, rows: np.ndarray) -> None:
+        """Makes a finding of the flaw, unless it is in a column that the job does not use."""
+        needs = [] if flaw.place is None else self.needs[flaw.place]
+        if flaw.place is None or needs or not self.asked or folded(self.names[flaw.place]) in self._in_where:
+            flawed = np.isin(part.rows, list(flaw.texts))
+            texts = pa.array([flaw.texts[row] for row in np.asarray(part.rows)[flawed]], pa.string())
+            column = needs[0].column if needs else None
+            self.table.findings.append(Finding(column, flaw.problem, flaw.remedy, rows[flawed], texts))
+
     def _convert(self, part: Part, label: str) -> pa.Table:
         first = self.table.rows + 1
         rows = np.arange(first, first + len(part.rows))
         self.table.places.append((first, label, part.rows))
         self.table.rows += len(rows)
-        if part.broken:
-            broken = rows[np.isin(part.rows, list(part.broken))]
-            self.table.findings.append(Finding(None, *_BROKEN, broken, pa.array(part.broken.values(), pa.string())))
+        for flaw in part.flaws:
+            self._note(flaw, part, rows)
         columns = [self._cleaned(place, column, rows) for place, column in enumerate(part.columns)]
         if not self.surveys and first == 1:
             self.surveys = {place: self._surveys(place, column) for place, column in enumerate(columns)}
@@ -117,8 +135,11 @@ class Conversion:
 
     def _cleaned(self, place: int, column: pa.Array, rows: np.ndarray) -> pa.Array:
         needs = self.needs[place]
-        if needs or self.spec.missing_value or column.type in (pa.null(), pa.float16()):
+        if needs or self.spec.missing_value:
             column = plain(column)
+        column = storable(column)
+        if needs and len(rows):
+            self.table.file_types[self.names[place]] = column.type
         if isinstance(column, pa.StringArray) and column.nbytes > MAX_CELL_BYTES:
             sizes = np.diff(offsets(column))
             if sizes.max() > MAX_CELL_BYTES:

@@ -1,11 +1,14 @@
 """Matches the job's column names with a table's headers."""
 
-import re
+import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
 
 from nearkin.schemas.errors import Faults, JobError
 from nearkin.schemas.wording import listed, quoted
+from nearkin.tasks.common.database import connect
 from nearkin.tasks.ingest.sheet import folded
 
 ROW = "_nearkin_row"
@@ -33,13 +36,27 @@ def locate(headers: Sequence[str], columns: Sequence[str], label: str) -> dict[s
     return places
 
 
-def mentioned(where: str | None) -> list[str]:
-    """The words of an SQL condition that could be columns' names."""
-    return [
-        bare or in_quotes
-        for in_quotes, bare in re.findall(r"""'[^']*'|"([^"]+)"|(\w+)""", where or "")
-        if bare or in_quotes
-    ]
+@lru_cache(64)
+def syntax_nodes(text: str) -> list[dict[str, Any]]:
+    """Every node of DuckDB's parse of a condition or a query. There are none if it is neither."""
+    nodes: list[dict[str, Any]] = []
+
+    def noted(node: dict[str, Any]) -> dict[str, Any]:
+        nodes.append(node)
+        return node
+
+    with connect() as db:
+        for query in (text, f"select ({text}\n)"):
+            [(tree,)] = db.rows("select json_serialize_sql(?)", [query])
+            nodes.clear()
+            if not json.loads(tree, object_hook=noted)["error"]:
+                return nodes
+    return []
+
+
+def mentioned(text: str | None) -> list[str]:
+    """The names of the columns that an SQL condition or query refers to."""
+    return [name for node in (syntax_nodes(text) if text else ()) for name in node.get("column_names", ())]
 
 
 def unnamed(place: int) -> str:

@@ -2,14 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin import sql
-from nearkin.schemas.errors import JobError
+from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import ColumnSpec, Kind
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.database import Connection
@@ -85,13 +86,16 @@ class Table:
     db: Connection
     name: str
     label: str
+    spec: Input = field(default_factory=Input)
     rows: int = 0
     point: bool = True
-    """Whether its files themselves speak for the decimal point."""
+    """True if its files' format implies a decimal point."""
     guessed: dict[str, str] = field(default_factory=dict)
     """The reading keys that were guessed and that a job should state, such as `encoding`."""
     names: dict[str, str] = field(default_factory=dict)
     """The stored name of each column that the job named."""
+    file_types: dict[str, pa.DataType] = field(default_factory=dict)
+    """The type that each of those columns had in its file, by its stored name."""
     styles: dict[tuple[str, Kind], Style] = field(default_factory=dict)
     """For columns that stay text because the job reads them in several ways."""
     places: list[tuple[int, str, Sequence[int] | np.ndarray]] = field(default_factory=list)
@@ -104,7 +108,7 @@ class Table:
     held: pa.Table | None = None
     """The table itself, where DuckDB has only a view of it."""
     unfiltered: str | None = None
-    """The table in DuckDB that has the ids from before `where`."""
+    """The table in DuckDB that has the ids and labels from before `where`."""
 
     @property
     def columns(self) -> dict[str, str]:
@@ -122,7 +126,8 @@ class Table:
         remedy = nearest(column, columns) or f"Its columns are {listed(columns, 20)}."
         if column == "id":
             remedy += " Name the column that identifies a row with `id:`, or number the rows with `id: null`."
-        raise JobError(f"{self.label} has no column {quoted(column)}, which {key} needs. {remedy}")
+        missing = f"{self.label} has no column {quoted(column)}, which {key} needs."
+        raise JobError(Fault(f"{missing} {remedy}", missing))
 
     def locate(self, row: int) -> tuple[str, int]:
         """The file that holds a ROW, and its number as the user sees it there."""
@@ -170,21 +175,34 @@ class Table:
         for columns in self.stored_batches(needs, size):
             yield [read_values(c, n.kind, n.blanks, self.style(n)) for c, n in zip(columns, needs, strict=True)]
 
-    def keep_ids(self, need: ColumnSpec) -> None:
-        """Before `where` deletes rows."""
+    def keep_ids(self, needs: Sequence[ColumnSpec]) -> None:
+        """Copies these columns, before `where` deletes rows."""
         self.unfiltered = f"unfiltered.{sql.name(self.name)}"
-        query = f"select {sql.name(self.stored(need.column))} from {sql.name(self.name)}"
+        columns = {ROW: None} | {sql.name(self.names[need.column]): None for need in needs if need.column in self.names}
+        query = f"select {', '.join(columns)} from {sql.name(self.name)}"
         self.db.execute(f"create schema if not exists unfiltered; create or replace table {self.unfiltered} as {query}")
 
     def all_ids(self, need: ColumnSpec) -> pa.Array:
-        """Those of the rows that `where` left out too."""
+        """The ids or the labels as text, with those of the rows that `where` left out."""
         if not self.unfiltered:
-            return self.read([need])[0]
-        return read_values(self.db.table(f"from {self.unfiltered}")[0], "id")
+            return self.read([replace(need, kind="id")])[0]
+        column = sql.name(self.stored(need.column, need.key))
+        return read_values(self.db.table(f"select {column} from {self.unfiltered}")[0], "id")
 
     def hold(self, table: pa.Table) -> None:
         self.held, self.rows = table, table.num_rows
         self.db.duck.from_arrow(table).create_view(self.name)
+
+    def respell(self, column: str, old: pa.Array, new: pa.Array) -> None:
+        """Gives a column's `old` values their `new` spelling."""
+        if self.held is not None:
+            texts = read_values(self.held[column], "text")
+            values = pc.coalesce(new.take(pc.index_in(texts, old)), texts)
+            self.hold(self.held.set_column(self.held.column_names.index(column), column, values))
+        else:
+            with self.db.cursor() as cursor:
+                cursor.register("spellings", pa.table({"old": old, "new": new}))
+                cursor.execute(sql.render("ingest/respell", table=self.name, column=column, row=ROW))
 
     def remove(self, rows: np.ndarray) -> None:
         if self.held is not None:

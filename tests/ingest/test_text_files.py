@@ -164,12 +164,6 @@ def test_a_bad_where_lists_the_columns(read, where):
     assert "The columns are id VARCHAR, x BIGINT" in read.fault("id,x\na,1", {"id": "id"}, where=where)
 
 
-def test_other_encodings_are_named_in_the_job(read):
-    assert "its encoding" in read.fault("x\nМосква\nКазань".encode("cp1251"), {"x": "text"})
-    assert read("x\nМосква".encode("cp1251"), {"x": "text"}, encoding="cp1251") == [["Москва"]]
-    assert "`encoding: cp1252`" in read.fault(b"x\n" + b"plain\n" * 200_000 + b"caf\xe9\n", {"x": "text"})
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [

@@ -13,6 +13,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 from nearkin.schemas.job.inputs import Input, without_secrets
+from nearkin.tasks.ingest.storage import remote
 
 KINDS = {"id": "id", "x": "number"}
 
@@ -78,3 +79,23 @@ def test_a_server_that_is_down_is_a_passing_fault(read):
 )
 def test_without_secrets(text, shown):
     assert without_secrets(text) == shown
+
+
+def test_a_bracket_in_a_remote_pattern_is_only_a_bracket(read, bucket):
+    bucket.pipe({"tables/b[1]/t.csv": b"id,x\na,1", "tables/b1/t.csv": b"id,x\nb,2"})
+    assert read(None, KINDS, name="s3://tables/b[1]/*.csv") == [["a"], [1]]
+
+
+def test_missing_credentials_are_named(read, bucket, monkeypatch, tmp_path):
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.delenv(name)
+    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    bucket.clear_instance_cache()
+    for name in ("t.csv", "*.csv"):
+        assert "found no credentials" in read.fault(None, KINDS, name=f"s3://tables/{name}")
+
+
+def test_only_silence_ends_a_download():
+    timeout = remote("http://127.0.0.1/t.csv")[0].client_kwargs["timeout"]
+    assert (timeout.total, timeout.sock_read) == (None, 300)

@@ -13,7 +13,7 @@ class Reader:
     """Ingests and validates a table. `kinds` gives each needed column's kind, or its whole ColumnSpec."""
 
     def __init__(self, db, folder):
-        self.db, self.folder = db, folder
+        self.db, self.folder, self.held = db, folder, False
 
     def spec(self, content, name="t.csv", **keys):
         if not isinstance(content, str | bytes | None):
@@ -29,7 +29,9 @@ class Reader:
             else ColumnSpec(column, kind, column, filled=kind == "id", unique=kind == "id")
             for column, kind in kinds.items()
         ]
+        self.db.execute("drop view if exists t" if self.held else "drop table if exists t")
         table = ingest(self.db, "t", self.spec(content, **keys), self.needs)
+        self.held = table.held is not None
         validate(table, self.needs, CommonJob(**job or {}))
         return table
 

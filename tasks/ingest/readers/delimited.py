@@ -1,154 +1,176 @@
 """Reads CSV and its relatives, with every cell as text."""
 
-import codecs
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.ingest.cells import plain, trimmed
-from nearkin.tasks.ingest.encoding import HEAD_BYTES, decoding, find_encoding
-from nearkin.tasks.ingest.files import File
-from nearkin.tasks.ingest.sheet import (
-    HEADER_WITHIN,
-    MAX_CELL_BYTES,
-    PART_CELLS,
-    Part,
-    Sheet,
-    cell_too_large,
-    find_header,
-    matches,
-)
+from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header
+from nearkin.tasks.ingest.readers.dialect import Dialect, find_delimiter, find_quoting
+from nearkin.tasks.ingest.readers.text import HEAD_BYTES, TextFile
+from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, PART_CELLS, Flaw, Part, ReadAgain, Sheet, cell_too_large
+from nearkin.tasks.ingest.storage import File
 
 _BLOCK_BYTES = 4 * 2**20
+# How databases write a blank.
+_NULL = "\\N"
 
 
 def read_delimited(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
-    start = file.start(HEAD_BYTES)
-    encoding = find_encoding(start, spec, file.label)
-    head = codecs.getincrementaldecoder(encoding)("replace").decode(start)
+    text = TextFile(file, spec.encoding)
+    lines = list(islice(io.StringIO(next(text.blocks(HEAD_BYTES), b"").decode(), newline=""), 5000))
     count = HEADER_WITHIN + (spec.header_row or 0)
-    splits = {mark: _first_rows(head, mark, count) for mark in spec.delimiter or ",;\t|"}
-    delimiter = max(splits, key=lambda mark: _fitness(splits[mark], wanted))
-    rows = splits[delimiter]
-    above = find_header(rows, wanted, spec.header_row, file.label)
-    headers = [name.strip() for name in rows[above]]
+    delimiter = spec.delimiter or find_delimiter(lines, count, wanted, spec.header and len(spec.header))
+    dialect = Dialect(delimiter, spec.quoting or "doubled")
+    rows = dialect.first_rows(lines, count)
+    headers, above = find_header(rows, wanted, spec, file.label)
     # Some programs end each row with a delimiter, but not the header.
-    if rows[above + 1 :] and all(row[len(headers) :] == [""] for row in rows[above + 1 :] if row):
+    if rows[above:] and all(row[len(headers) :] == [""] for row in rows[above:] if row):
         headers.append("")
-    reader = _Reader(file, encoding, delimiter, above + 1, len(headers))
-    return Sheet(file.label, headers, reader.parts, point=delimiter == ",")
-
-
-def _split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _first_rows(head: str, delimiter: str, count: int) -> list[list[str]]:
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows.extend(islice(_split(io.StringIO(head, newline=""), delimiter), count))
-    return rows
-
-
-def _fitness(rows: list[list[str]], wanted: Collection[str]) -> tuple[int, bool, int, int]:
-    """The right delimiter shows the job's column names, and gives most rows one width, from the header on."""
-    widths = Counter(len(row) for row in rows if row)
-    width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return max((matches(row, wanted) for row in rows), default=0), width > 1, count, width
+    reader = _Reader(text, dialect, above, len(headers), settled=bool(spec.quoting))
+    return Sheet(file.label, headers, reader.parts, point=delimiter == ",", guessed=text.guessed)
 
 
 @dataclass
 class _Reader:
-    file: File
-    encoding: str
-    delimiter: str
-    header_row: int
+    text: TextFile
+    dialect: Dialect
+    above: int
+    """How many rows stand above the data."""
     width: int
+    settled: bool
+    """Whether the quoting is known. Until a block is irregular, the usual one is taken."""
 
     def parts(self) -> Iterator[Part]:
         """Arrow's reader is quick, and Python's can say what is wrong. It takes over where a file is irregular."""
-        done = self.header_row
-        with suppress(pa.ArrowInvalid, UnicodeError):
+        done = self.above
+        with suppress(pa.ArrowInvalid, csv.Error):
             for columns in self._quickly():
-                yield Part(list(map(trimmed, columns)), range(done + 1, done + 1 + len(columns[0])))
+                yield self.text.checked(Part(list(map(trimmed, columns)), range(done + 1, done + 1 + len(columns[0]))))
                 done += len(columns[0])
             return
-        yield from self._carefully(done)
+        if not self.settled:
+            quoting = find_quoting(self._data_lines, self.dialect.delimiter, self.width, self.text.label)
+            before, self.dialect, self.settled = self.dialect, replace(self.dialect, quoting=quoting), True
+            if self.dialect != before:
+                if done > self.above:
+                    raise ReadAgain
+                yield from self.parts()
+                return
+        yield from map(self.text.checked, self._carefully(done))
+
+    def _data_lines(self) -> Iterator[str]:
+        lines = self.text.lines()
+        list(islice(self.dialect.split(lines), self.above))
+        return lines
 
     def _quickly(self) -> Iterator[list[pa.Array]]:
-        """Whole lines, a block at a time, for as long as each line is one row with the header's width."""
-        names = [str(place) for place in range(self.width)]
-        size = max(_BLOCK_BYTES, self.width * 4096)
+        """A block at a time, for as long as each is quoted by the book and has rows of the header's width."""
+        names, mark, delimiter = [str(place) for place in range(self.width)], self.dialect.mark, self.dialect.delimiter
         reading = pa.csv.ReadOptions(column_names=names, block_size=2**30, use_threads=False)
-        parsing = pa.csv.ParseOptions(delimiter=self.delimiter, ignore_empty_lines=False)
-        as_text = pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        with self.file.open() as stream:
-            text = io.TextIOWrapper(stream, self.encoding, newline="")
-            list(islice(self._checked(text), self.header_row))
-            while block := (text.read(size) + text.readline(size)).encode():
-                whole = block.endswith((b"\n", b"\r")) or not text.read(1)
-                if not whole or (b'"' in block and re.search(re.escape(self.delimiter.encode()) + b' +"', block)):
-                    raise pa.ArrowInvalid("a line is too long, or a space stands before a quoted cell")
-                # With a line end after the last cell, a quotation mark that is left open there shows as the others do.
-                block += b"" if block.endswith((b"\n", b"\r")) else b"\n"
-                columns = list(map(plain, pa.csv.read_csv(pa.py_buffer(block), reading, parsing, as_text).columns))
-                if b'"' in block and any(map(_spans_lines, columns)):
-                    raise pa.ArrowInvalid("a quotation mark may be out of place")
-                yield columns
+        quote = self.dialect.quoting != "none" and '"'
+        parsing = pa.csv.ParseOptions(
+            delimiter=mark, quote_char=quote, ignore_empty_lines=False, newlines_in_values=True
+        )
+        types = dict.fromkeys(names, pa.string())
+        as_text = pa.csv.ConvertOptions(
+            check_utf8=False, column_types=types, null_values=[_NULL], strings_can_be_null=True
+        )
+        for block in self._whole_rows():
+            block = block if mark == delimiter else block.replace(delimiter.encode(), mark.encode())
+            if not self._is_regular(block):
+                raise pa.ArrowInvalid("a quotation mark or a backslash may mean something else")
+            columns = list(map(plain, pa.csv.read_csv(pa.py_buffer(block), reading, parsing, as_text).columns))
+            if quote and b'"' in block:
+                lines = 0 if self.settled else block.count(b"\n") or block.count(b"\r")
+                if lines > len(columns[0]) and block.count(mark.encode()) == lines * (self.width - 1) > 0:
+                    raise pa.ArrowInvalid("two stray quotation marks may have swallowed the rows between them")
+                columns = columns if mark == delimiter else [pc.replace_substring(c, mark, delimiter) for c in columns]
+            yield columns
+
+    def _whole_rows(self) -> Iterator[bytes]:
+        """The data in blocks. One that ends inside quotes leaves its last row to the next."""
+        rest = b""
+        for number, block in enumerate(self.text.blocks(max(_BLOCK_BYTES, self.width * 4096))):
+            if number == 0:
+                text = io.TextIOWrapper(io.BytesIO(block), "utf-8", newline="")
+                taken: list[str] = []
+                if len(list(islice(self.dialect.split(_kept(text, taken)), self.above))) < self.above:
+                    raise pa.ArrowInvalid("the header is beyond the first block")
+                block = block[len("".join(taken).encode()) :]
+            block, end = rest + block, len(rest) + len(block)
+            is_open = self.dialect.quoting != "none" and b'"' in block and block.count(b'"') % 2
+            while is_open and end:
+                start = block.rfind(b"\n", 0, block.rfind(b'"', 0, end)) + 1
+                is_open, end = block.count(b'"', start, end) % 2 == 0, start
+            block, rest = block[: end or None], block[end or len(block) :]
+            if block:
+                yield block
+        if rest:
+            yield rest
+
+    def _is_regular(self, block: bytes) -> bool:
+        """True if Arrow reads the block as Python would, and nothing in it suggests another way of quoting."""
+        quoting, mark = self.dialect.quoting, re.escape(self.dialect.mark).replace("\\\t", "\t").replace("\\ ", " ")
+        if b"\\" in block and (quoting == "backslash" or (not self.settled and b'\\"' in block)):
+            return False
+        if mark == " " and re.search(rb"(?m)  |^ ", block):
+            return False
+        if quoting == "none" or b'"' not in block:
+            return True
+        later = '"' if mark == "\t" and not self.settled else ""
+        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{mark}\r\n][^{later}{mark}\r\n]*)?)'
+        return bool(pc.match_substring_regex(pa.scalar(block), rf"\A(?:{cell}[{mark}\r\n])*\z").as_py())
 
     def _carefully(self, done: int) -> Iterator[Part]:
-        with self.file.open() as stream, decoding(self.file.label, self.encoding):
-            numbered = islice(self._checked(io.TextIOWrapper(stream, self.encoding, newline="")), done, None)
-            while rows := list(islice(numbered, max(PART_CELLS // 4 // self.width, 1))):
-                broken = {}
-                for index, row in enumerate(rows):
-                    if len(row) != self.width:
-                        if "".join(row).strip():
-                            broken[done + 1 + index] = self.delimiter.join(row)
-                        rows[index] = [""] * self.width
-                columns = [trimmed(pa.array(cells, pa.string())) for cells in zip(*rows, strict=True)]
-                yield Part(columns, range(done + 1, done + 1 + len(rows)), broken)
-                done += len(rows)
+        numbered = islice(self._rows(), done, None)
+        while rows := list(islice(numbered, max(PART_CELLS // 4 // self.width, 1))):
+            ragged = {}
+            for index, row in enumerate(rows):
+                if len(row) != self.width:
+                    if "".join(row).strip():
+                        ragged[done + 1 + index] = self.dialect.delimiter.join(row)
+                    rows[index] = [""] * self.width
+            columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+            columns = [trimmed(pc.if_else(pc.equal(column, _NULL), "", column)) for column in columns]
+            yield Part(columns, range(done + 1, done + 1 + len(rows)), Flaw.ragged(ragged))
+            done += len(rows)
 
-    def _checked(self, text: IO[str]) -> Iterator[list[str]]:
-        """The records. One that spans lines must be quoted by the book, or a stray quote has swallowed rows."""
+    def _rows(self) -> Iterator[list[str]]:
+        """The records. Those below the header must be quoted by the book, or a mark would be lost or swallow rows."""
         lines: list[str] = []
-
-        def kept() -> Iterator[str]:
-            for line in iter(text.readline, ""):
-                lines.append(line)
-                yield line
-
         number = 1
         try:
-            for row in _split(kept(), self.delimiter):
-                if len(lines) > 1:
-                    next(_split(lines, self.delimiter, strict=True))
+            for row in self.dialect.split(_kept(self.text.lines(), lines)):
+                if number > self.above and '"' in lines[0]:
+                    next(self.dialect.split(lines, strict=True))
                 lines.clear()
                 yield row
                 number += 1
-        except csv.Error as error:
-            where = f"{self.file.label}: row {number}"
-            if "field limit" in str(error):
-                raise cell_too_large(where) from None
-            raise JobError(
-                f"{where} opens a quotation mark that is not closed, so it runs on into the rows below. "
-                'Close it, and write a quotation mark inside a cell as "".'
-            ) from None
+            return
+        except csv.Error:
+            where = f"{self.text.label}: row {number}"
+        if sum(map(len, lines)) > MAX_CELL_BYTES:
+            raise cell_too_large(where)
+        raise JobError(
+            f"{where} opens a quotation mark that is not closed at the end of its cell. Close it, and write a mark "
+            'inside a cell as "". If no cell of the file is in quotes, add `quoting: none` beside its path in the job.'
+        )
 
 
-def _spans_lines(column: pa.Array) -> bool:
-    content = column.buffers()[2].to_pybytes()
-    return b"\n" in content or b"\r" in content
+def _kept(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+    """The lines, each of which is also added to `taken`."""
+    for line in lines:
+        taken.append(line)
+        yield line

@@ -1,11 +1,10 @@
 """Reads JSON Lines, or one JSON array of objects."""
 
-import io
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -15,90 +14,93 @@ from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed
 from nearkin.tasks.ingest.cells import trimmed
-from nearkin.tasks.ingest.encoding import HEAD_BYTES, decoding, find_encoding
-from nearkin.tasks.ingest.files import File
-from nearkin.tasks.ingest.sheet import Part, Sheet, folded
+from nearkin.tasks.ingest.readers.arrow_types import common_type
+from nearkin.tasks.ingest.readers.text import HEAD_BYTES, TextFile
+from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Flaw, Part, Sheet, folded
+from nearkin.tasks.ingest.storage import File
 
 _PART_ROWS = 20_000
 
 
 def read_records(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
-    """A first reading finds the keys and their types, as any line may bring a new one."""
-    encoding = find_encoding(file.start(HEAD_BYTES), spec, file.label)
-    types: dict[str, set[type]] = defaultdict(set)
-    inner: dict[str, set[type]] = defaultdict(set)
-    for _, record in _records(file, encoding):
-        for key, value in record.items() if isinstance(record, dict) else ():
-            types[key].add(_type(value))
-            if type(value) is list:
-                inner[key].update(map(type, value))
-    _refuse_spellings(file, encoding, types.keys(), wanted)
-    if not types:
+    """The whole file is read first, as any line may bring a new key or another type."""
+    text = TextFile(file, spec.encoding)
+    records = _records(text)
+    found: list[tuple[dict[str, pa.Array], Part]] = []
+    shapes: set[tuple[str, ...]] = set()
+    keys: dict[str, None] = {}
+    pointed: set[str] = set()
+    while lines := dict(islice(records, _PART_ROWS)):
+        rows = [{} if isinstance(record, str) else record for record in lines.values()]
+        own = dict.fromkeys(map(tuple, rows))
+        shapes.update(own)
+        keys |= dict.fromkeys(chain.from_iterable(own))
+        if len(keys) > MAX_COLUMNS:
+            return Sheet(file.label, list(keys), lambda: iter(()))  # for its refusal
+        cells = {key: [row.get(key) for row in rows] for key in set().union(*own)}
+        pointed.update(key for key, values in cells.items() if float in set(map(type, values)))
+        broken = Flaw.ragged({line: record for line, record in lines.items() if isinstance(record, str)})
+        found.append(({key: _column(values) for key, values in cells.items()}, Part([], list(lines), broken)))
+    if not keys:
         raise JobError(f'{file.label} has no JSON objects. Each line should be one, such as {{"id": "a", "price": 5}}.')
-    schema = {key: _arrow_type(found, inner[key]) for key, found in types.items()}
-
-    def parts() -> Iterator[Part]:
-        records = _records(file, encoding)
-        while part := dict(islice(records, _PART_ROWS)):
-            broken = {line: record for line, record in part.items() if isinstance(record, str)}
-            rows = [{} if isinstance(record, str) else record for record in part.values()]
-            yield Part([_column([row.get(key) for row in rows], of) for key, of in schema.items()], list(part), broken)
-
-    pointed = {place for place, found in enumerate(types.values()) if float in found}
-    return Sheet(file.label, list(schema), parts, pointed=pointed)
+    _refuse_spellings(file.label, keys, shapes, wanted)
+    for key in keys:
+        columns = _alike([columns.pop(key, pa.nulls(len(part.rows))) for columns, part in found])
+        for (_, part), column in zip(found, columns, strict=True):
+            part.columns.append(column)
+    parts = [text.checked(part) for _, part in found]
+    places = {place for place, key in enumerate(keys) if key in pointed}
+    return Sheet(file.label, list(keys), lambda: iter(parts), pointed=places, guessed=text.guessed)
 
 
-def _refuse_spellings(file: File, encoding: str, keys: Collection[str], wanted: Collection[str]) -> None:
+def _refuse_spellings(label: str, keys: Collection[str], shapes: set[tuple[str, ...]], wanted: Collection[str]) -> None:
     """`price` on some lines and `Price` on the others would leave half of the values unread."""
     for name, count in Counter(map(folded, keys)).items():
-        if count > 1 and name in wanted:
-            alike = [key for key in keys if folded(key) == name]
-            if not any(isinstance(row, dict) and row.keys() >= set(alike) for _, row in _records(file, encoding)):
-                raise JobError(f"{file.label} spells one key in several ways: {listed(alike)}. Use one on every line.")
+        alike = [key for key in keys if folded(key) == name] if count > 1 and name in wanted else []
+        if alike and not any(set(alike) <= set(shape) for shape in shapes):
+            raise JobError(f"{label} spells one key in several ways: {listed(alike)}. Use one on every line.")
 
 
-def _records(file: File, encoding: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
+def _records(text: TextFile) -> Iterator[tuple[int, dict[str, Any] | str]]:
     """Each object with its number, or the text that stands in its place."""
-    with file.open() as stream, decoding(file.label, encoding):
-        text = io.TextIOWrapper(stream, encoding)
-        for number, line in enumerate(text, 1):
-            if number == 1 and line.lstrip().startswith("["):
-                try:
-                    items = from_json(line + text.read())
-                except ValueError as error:
-                    raise JobError(f"{file.label} is not valid JSON: {error}. Correct it there.") from None
-                yield from enumerate((item if isinstance(item, dict) else json.dumps(item) for item in items), 1)
-            elif line := line.strip():
+    if next(text.chunks(HEAD_BYTES), b"").lstrip().startswith(b"["):
+        try:
+            items = from_json(b"".join(text.chunks(HEAD_BYTES)))
+        except ValueError as error:
+            raise JobError(f"{text.label} is not valid JSON: {error}. Correct it there.") from None
+        yield from enumerate((item if isinstance(item, dict) else json.dumps(item) for item in items), 1)
+        return
+    for number, line in enumerate(text.lines(), 1):
+        if line := line.strip():
+            try:
+                record = from_json(line)
+            except ValueError:
                 record = None
-                with suppress(ValueError):
-                    record = from_json(line)
-                yield number, record if isinstance(record, dict) else line
+            yield number, record if isinstance(record, dict) else line
 
 
-def _type(value: object) -> type:
-    """An integer that a float can't hold counts as text, which keeps its digits."""
-    return str if type(value) is int and abs(value) > 2**53 else type(value)
-
-
-def _arrow_type(found: set[type], inner: set[type]) -> pa.DataType:
-    found = found - {type(None)}
-    if found == {list}:
-        return pa.list_(pa.float64() if float in inner and inner <= {int, float, type(None)} else pa.string())
-    for types, of in (({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64())):
-        if found and found <= types:
-            return of
-    return pa.string()
+def _column(values: list[Any]) -> pa.Array:
+    """The values in the type that Arrow infers. Objects, and values of mixed types, become JSON text."""
+    types = set(map(type, values)) - {type(None)}
+    # Arrow would take true for 1.0.
+    if dict not in types and not (bool in types and len(types) > 1):
+        with suppress(pa.ArrowException, OverflowError):
+            column = pa.array(values)
+            if not pa.types.is_nested(getattr(column.type, "value_type", pa.null())):
+                return trimmed(column) if column.type == pa.string() else column
+    if types == {list}:
+        return pa.array([value and list(map(_text, value)) for value in values], pa.list_(pa.string()))
+    return trimmed(pa.array(map(_text, values), pa.string()))
 
 
 def _text(value: object) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _column(values: list[Any], of: pa.DataType) -> pa.Array:
-    if of == pa.string():
-        return trimmed(pa.array(map(_text, values), of))
-    if of == pa.list_(pa.string()):
-        values = [None if v is None else list(map(_text, v)) for v in values]
-    elif of == pa.list_(pa.float64()):
-        values = [None if v is None else [None if part is None else float(part) for part in v] for v in values]
-    return pa.array(values, of)
+def _alike(parts: list[pa.Array]) -> list[pa.Array]:
+    """The parts of one column in one type: the one that they would have had as a single part."""
+    if (of := common_type({part.type for part in parts})) is not None:
+        with suppress(pa.ArrowException):
+            return [part.cast(pa.string() if of == pa.null() else of) for part in parts]
+    whole, start = _column([value for part in parts for value in part.to_pylist()]), 0
+    return [whole[start : (start := start + len(part))] for part in parts]

@@ -11,11 +11,21 @@ from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed
 from nearkin.tasks.common.paths import is_database
 from nearkin.tasks.ingest.cells import is_number, plain, spelled
-from nearkin.tasks.ingest.files import File, find_files
+from nearkin.tasks.ingest.files import find_files
+from nearkin.tasks.ingest.parsing.numbers import whole_numbers
+from nearkin.tasks.ingest.readers.arrow_types import common_type
 from nearkin.tasks.ingest.readers.delimited import read_delimited
 from nearkin.tasks.ingest.readers.records import read_records
 from nearkin.tasks.ingest.readers.typed import read_database, read_object, read_parquet
 from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Part, Sheet, folded
+from nearkin.tasks.ingest.storage import File
+
+_WITHOUT = {
+    "sheet": "is not a workbook, so it has no sheets",
+    "table": "is not a database, so it has no tables",
+    "query": "is not a database, so it runs no query. `sql` runs one over any table",
+    "header": "names its own columns",
+}
 
 
 def open_sheets(spec: Input, name: str, columns: Collection[str]) -> list[Sheet]:
@@ -38,30 +48,49 @@ def open_sheets(spec: Input, name: str, columns: Collection[str]) -> list[Sheet]
 
 
 def _open(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
-    start = file.start(16)
+    start = file.start()
     suffixes = {suffix.lower() for suffix in PurePosixPath(file.label).suffixes[-2:]}
-    reader = read_delimited
     if start.startswith(b"PAR1") or (start and file.label.lower().endswith(".parquet")):
-        reader = read_parquet
+        reader, keys = read_parquet, ""
     elif is_database(start):
-        reader = read_database
+        reader, keys = read_database, "table query"
     elif start.startswith(b"SQLite format 3"):
         raise JobError(f"{file.label} is an SQLite file. Export its table as CSV or Parquet.")
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from nearkin.tasks.ingest.readers.workbook import read_workbook
 
-        return read_workbook(file, _without(spec, file, "table"), wanted)
+        reader, keys = read_workbook, "sheet header"
     elif suffixes & {".jsonl", ".ndjson", ".json"} or start.startswith(b'{"'):
-        reader = read_records
-    return reader(file, _without(spec, file, "sheet", *([] if reader is read_database else ["table"])), wanted)
+        reader, keys = read_records, ""
+    else:
+        reader, keys = read_delimited, "header"
+    _allow_only(keys, spec, file.label)
+    return _with_partitions(reader(file, spec, wanted), file.partitions)
 
 
-def _without(spec: Input, file: File, *keys: str) -> Input:
-    for key in keys:
-        if getattr(spec, key) is not None:
-            owner = "a workbook" if key == "sheet" else "a DuckDB file"
-            raise JobError(f"{file.label} is not {owner}, so it has no {key}s. Remove `{key}` from the job.")
-    return spec
+def _allow_only(keys: str, spec: Input, label: str) -> None:
+    """Refuses the other keys that belong to one kind of input."""
+    for key, reason in _WITHOUT.items():
+        if getattr(spec, key) is not None and key not in keys.split():
+            raise JobError(f"{label} {reason}. Remove `{key}` from the job.")
+
+
+def _with_partitions(sheet: Sheet, partitions: dict[str, str | None]) -> Sheet:
+    """The sheet, with a column for each folder such as country=de that the file itself has none for."""
+    added = {key: pa.array([value], pa.string()) for key, value in partitions.items() if key not in sheet.headers}
+    values = [_typed(text) if sheet.typed else text for text in added.values()]
+
+    def parts() -> Iterator[Part]:
+        for part in sheet.parts():
+            part = part if sheet.typed else part.without_empty_rows()
+            yield replace(part, columns=[*part.columns, *(pa.repeat(value[0], len(part.rows)) for value in values)])
+
+    return replace(sheet, headers=[*sheet.headers, *added], parts=parts) if added else sheet
+
+
+def _typed(text: pa.Array) -> pa.Array:
+    number = whole_numbers(text)
+    return pa.nulls(1) if text.null_count else text if number is None else number
 
 
 def _in_order_of(first: Sheet, sheet: Sheet) -> Sheet:
@@ -75,9 +104,14 @@ def _in_order_of(first: Sheet, sheet: Sheet) -> Sheet:
             "Give every file the same columns, or narrow the pattern."
         )
     order = [theirs.index(name) for name in ours]
+
+    def reordered(part: Part) -> Part:
+        flaws = [flaw if flaw.place is None else replace(flaw, place=order.index(flaw.place)) for flaw in part.flaws]
+        return Part([part.columns[place] for place in order], part.rows, flaws)
+
     return replace(
         sheet,
-        parts=lambda: (replace(part, columns=[part.columns[i] for i in order]) for part in sheet.parts()),
+        parts=lambda: map(reordered, sheet.parts()),
         pointed={order.index(place) for place in sheet.pointed},
     )
 
@@ -85,7 +119,10 @@ def _in_order_of(first: Sheet, sheet: Sheet) -> Sheet:
 def _with_one_type(sheets: list[Sheet]) -> list[Sheet]:
     """Where files differ in a column's type, it takes one that holds them all: a wider number, or text."""
     starts = filter(None, (next(sheet.parts(), None) for sheet in sheets))
-    seen = [[plain(column[:0]).type for column in part.columns] for part in starts]
+    seen = [
+        [pa.null() if column.type == pa.null() else plain(column[:0]).type for column in part.columns]
+        for part in starts
+    ]
     types = [_common(set(column)) for column in zip(*seen, strict=True)]
     pointed = {i for row in seen for i, of in enumerate(row) if pa.types.is_floating(of) and not is_number(types[i])}
 
@@ -101,10 +138,8 @@ def _with_one_type(sheets: list[Sheet]) -> list[Sheet]:
 
 
 def _common(types: set[pa.DataType]) -> pa.DataType:
-    try:
-        return pa.unify_schemas([pa.schema({"": of}) for of in types], promote_options="permissive").types[0]
-    except pa.ArrowException:
-        return next((of for of in types if pa.types.is_nested(of)), pa.string())
+    common = common_type(types)
+    return next((of for of in types if pa.types.is_nested(of)), pa.string()) if common is None else common
 
 
 def _as(column: pa.Array, of: pa.DataType, label: str) -> pa.Array:

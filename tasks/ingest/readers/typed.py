@@ -12,8 +12,8 @@ from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.database import Connection, connect
-from nearkin.tasks.ingest.files import File
 from nearkin.tasks.ingest.sheet import Part, Sheet
+from nearkin.tasks.ingest.storage import File
 
 PART_ROWS = 2**17
 _PART_BYTES = 2**26
@@ -35,7 +35,8 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         direct = file.remote and not file.location.startswith("http")
         with file.open() if direct else file.local() as source:
             try:
-                yield pq.ParquetFile(source, pre_buffer=False)
+                # As nanoseconds, Spark's timestamps would wrap round beyond the year 2262.
+                yield pq.ParquetFile(source, pre_buffer=False, coerce_int96_timestamp_unit="us")
             except (pa.ArrowException, OSError) as error:
                 if isinstance(error, OSError) and (direct or error.errno):
                     raise
@@ -54,30 +55,39 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 
 def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     @contextmanager
-    def opened() -> Iterator[tuple[Connection, str]]:
+    def opened() -> Iterator[tuple[Connection, str, str]]:
         with file.local() as path, connect() as db:
             try:
                 db.execute(f"attach {sql.literal(path)} as input (type duckdb, read_only); use input")
-                yield db, f"from {_table_name(db, spec, file.label)}"
+                db.execute("set timezone = 'UTC'")
+                yield db, *_query(db, spec, file.label)
             except duckdb.Error as error:
                 if "Could not set lock" in str(error):
                     raise OSError(f"{file.label} is open for writing in another client. {error}") from None
                 raise JobError(f"{file.label} can't be read as a DuckDB file: {error}") from None
 
     def parts() -> Iterator[Part]:
-        with opened() as (db, query):
+        with opened() as (db, query, _):
             yield from parts_of(db.batches(query, PART_ROWS))
 
-    with opened() as (db, query):
-        return Sheet(
-            f"{file.label} (table {spec.table})" if spec.table else file.label, list(db.types(query)), parts, typed=True
-        )
+    with opened() as (db, query, label):
+        return Sheet(label, list(db.types(query)), parts, typed=True)
 
 
-def _table_name(db: Connection, spec: Input, label: str) -> str:
+def _query(db: Connection, spec: Input, label: str) -> tuple[str, str]:
+    """The query for the job's rows, and what messages call them."""
+    if spec.query:
+        if [statement.type for statement in duckdb.extract_statements(spec.query)] != [duckdb.StatementType.SELECT]:
+            raise JobError(f"{label}: `query` must be one query that only reads, such as `select * from products`.")
+        db.execute("set enable_external_access = false")
+        return spec.query, f"{label} (query)"
     found = db.rows("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
     tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found)}
-    return tables[choose_table(tables, spec.table and spec.table.removeprefix("main."), label)]
+    name = choose_table(tables, spec.table and spec.table.removeprefix("main."), label)
+    # Arrow has no type for a time of day with an offset.
+    zoned = [sql.name(column) for column, of in db.types(f"from {tables[name]}").items() if of == "TIME WITH TIME ZONE"]
+    texts = f"replace ({', '.join(f'{column}::varchar as {column}' for column in zoned)})" if zoned else ""
+    return f"select * {texts} from {tables[name]}", f"{label} (table {name})" if len(tables) > 1 else label
 
 
 def choose_table(names: Collection[str], asked: str | None, label: str) -> str:

@@ -1,23 +1,34 @@
 """Reads a sheet of a workbook."""
 
+import io
 import re
-from collections.abc import Collection
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import cache
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import fastexcel
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.ingest.cells import blanked, spelled, trimmed
-from nearkin.tasks.ingest.files import File
-from nearkin.tasks.ingest.readers.cell_formats import as_shown, find_formats
-from nearkin.tasks.ingest.sheet import HEADER_WITHIN, Part, Sheet, find_header, matches
+from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header, matches
+from nearkin.tasks.ingest.readers.sheet_xml import SheetFacts, read_facts
+from nearkin.tasks.ingest.sheet import Flaw, Part, Sheet
+from nearkin.tasks.ingest.storage import File
 
 _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}
+# fastexcel sets aside memory for every cell up to the last, filled or not.
+_MAX_EMPTY_CELLS = 20_000_000
+_UNCALCULATED = "without a worked-out value", "Open the workbook in Excel or LibreOffice, and save it again."
 
 
 def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
@@ -25,84 +36,141 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         content = stream.read()
     try:
         book = fastexcel.read_excel(content)
-        name = _choose(book, spec, wanted, file.label)
-        # A column's cells can differ in type, and the library gives one type at a time. Only true numbers and
-        # booleans have a boolean value, and only the floats have all their digits.
-        texts = _texts(book, name)
-        as_floats = _load(book, name, "float")
-        floats, truths = as_floats.to_arrow().columns, _load(book, name, "boolean").to_arrow().columns
-        formats = find_formats(content, name)
-    except (fastexcel.FastExcelError, ParseError) as error:
+
+        @cache
+        def grid(name: str) -> _Grid:
+            label = f"{file.label} (sheet {quoted(name)})" if len(book.sheet_names) > 1 else file.label
+            return _Grid(book, name, _facts(content, name, label), label)
+
+        name = _named(book.sheet_names, spec, file.label) or _fittest(book.sheet_names, grid, spec, wanted, file.label)
+        return grid(name).sheet(spec, wanted)
+    except (fastexcel.FastExcelError, ParseError, ExpatError, zipfile.BadZipFile) as error:
         reason = str(error).splitlines()[0]
         raise JobError(f"{file.label} can't be read as a workbook: {reason}. Save it again as XLSX or CSV.") from None
-    label = f"{file.label} (sheet {quoted(name)})" if len(book.sheet_names) > 1 else file.label
-    rows = _first_rows(texts, spec)
-    start = find_header(rows, wanted, spec.header_row, label) + 1
-    columns, pointed, about = [], set(), as_floats.selected_columns
-    for place, cells in enumerate(zip(texts, floats, truths, strict=True)):
-        text, number, truth = (column[start:] for column in cells)
-        is_number = pc.and_(truth.is_valid(), pc.invert(pc.is_in(text, pa.array(["true", "false"]))))
-        number = blanked(number, pc.invert(is_number))
-        shown = _shown(number, start, formats.get(about[place].absolute_index, {}))
-        if number.null_count == text.null_count < len(text) and shown.null_count == len(shown):
-            with suppress(pa.ArrowInvalid):
-                number = number.cast(pa.int64())
-            columns.append(number)
-        else:
-            columns.append(pc.coalesce(shown, spelled(number), text))
-            if pc.not_equal(pc.floor(number), number).true_count:
+
+
+def _facts(content: bytes, name: str, label: str) -> SheetFacts:
+    """There are none for a workbook that is not XLSX."""
+    facts = SheetFacts()
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as parts:
+            facts = read_facts(parts, name) if "xl/workbook.xml" in parts.namelist() else facts
+    if (facts.lowest[0] + 1) * (facts.rightmost[0] + 1) > _MAX_EMPTY_CELLS + 10 * facts.filled:
+        far = dict.fromkeys(xl_rowcol_to_cell(*cell) for cell in (facts.lowest, facts.rightmost[::-1]))
+        raise JobError(
+            f"{label} has only {facts.filled:,} filled cells, but reaches to {' and '.join(far)}. "
+            "Delete the stray cell that lies so far from the table, which may hold just a space."
+        )
+    return facts
+
+
+class _Grid:
+    """A sheet's cells as text, from its first row and its first filled column."""
+
+    def __init__(self, book: fastexcel.ExcelReader, name: str, facts: SheetFacts, label: str) -> None:
+        self.book, self.name, self.facts, self.label = book, name, facts, label
+        loaded = self._load("string")
+        batch, errors = loaded.to_arrow_with_errors()
+        self.left = loaded.selected_columns[0].absolute_index if batch.num_columns else 0
+        # A formula's error stays in sight, so that it is not taken for a blank.
+        failed: dict[int, dict[int, str]] = defaultdict(dict)
+        for error in errors.errors if errors else []:
+            row, place = error.offset_position
+            code = "".join(re.findall(r"Error\((\w+)\)", error.detail))
+            failed[place][row] = _ERRORS.get(code, f"#{code.upper()}!")
+        days = (pc.replace_substring_regex(column, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1") for column in batch.columns)
+        self.texts = [trimmed(_with(column, failed[place])) for place, column in enumerate(days)]
+        while self.texts and self.texts[-1].null_count == len(self.texts[-1]):
+            self.texts.pop()
+
+    def _load(self, to: fastexcel.DType) -> fastexcel.ExcelSheet:
+        return self.book.load_sheet(self.name, header_row=None, skip_rows=0, dtypes=to)
+
+    def first_rows(self, spec: Input) -> list[list[str]]:
+        count = HEADER_WITHIN + (spec.header_row or 0)
+        columns = (column[:count].fill_null("").to_pylist() for column in self.texts)
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def sheet(self, spec: Input, wanted: Collection[str]) -> Sheet:
+        rows = self.first_rows(spec)
+        # Where a header has two rows, the names that span both stand in the lower one, beside the others.
+        for merged_rows, columns in self.facts.merged:
+            place, top, bottom = columns[0] - self.left, merged_rows[0], merged_rows[-1]
+            spans = any(other[0] == top and len(across) > 1 for other, across in self.facts.merged[:100])
+            if spans and len(columns) == 1 and top < bottom < len(rows) and 0 <= place < len(self.texts):
+                rows[bottom][place], rows[top][place] = rows[top][place], ""
+        headers, start = find_header(rows, wanted, spec, self.label)
+        columns, pointed = self._columns(start)
+        columns = (columns + [pa.nulls(len(columns[0]), pa.string())] * len(headers))[: len(headers)]
+        flaws = [
+            Flaw(*_UNCALCULATED, {row + 1: text for row, text in cells.items() if row >= start}, column - self.left)
+            for column, cells in self.facts.uncalculated.items()
+            if 0 <= column - self.left < len(columns)
+        ]
+        part = Part(columns, range(start + 1, start + 1 + len(columns[0])), flaws)
+        return Sheet(self.label, headers, lambda: iter([part]), point=False, pointed=pointed)
+
+    def _columns(self, start: int) -> tuple[list[pa.Array], set[int]]:
+        """The columns from this row on, and the places of those that have fractions among their texts."""
+        # A column's cells can differ in type, and the library gives one type at a time. Only true numbers and
+        # booleans have a boolean value, and only the floats have all their digits.
+        floats, truths = self._load("float").to_arrow().columns, self._load("boolean").to_arrow().columns
+        texts, numbers, pointed = [], [], set()
+        for place, (text, number, truth) in enumerate(zip(self.texts, floats, truths, strict=False)):
+            is_number = pc.and_(truth.is_valid(), pc.invert(pc.is_in(text, pa.array(["true", "false"]))))
+            number = blanked(number, pc.invert(is_number))
+            if pc.not_equal(pc.floor(number), number)[start:].true_count:
                 pointed.add(place)
-    part = Part(columns, range(start + 1, start + 1 + len(columns[0])))
-    return Sheet(label, rows[start - 1], lambda: iter([part]), point=False, pointed=pointed)
+            own = self.facts.shown[place + self.left] | dict.fromkeys(
+                self.facts.uncalculated.get(place + self.left, ())
+            )
+            texts.append(_with(pc.coalesce(spelled(number), text), own))
+            numbers.append(_with(number, dict.fromkeys(own)))
+        columns = []
+        for text, number in zip(self._unmerged(texts, start), self._unmerged(numbers, start), strict=True):
+            column = number if number.null_count == text.null_count < len(text) else text
+            with suppress(pa.ArrowInvalid):
+                column = number.cast(pa.int64()) if column is number else column
+            columns.append(column)
+        return columns, {place for place in pointed if columns[place].type == pa.string()}
+
+    def _unmerged(self, columns: list[pa.Array], start: int) -> list[pa.Array]:
+        """The columns from this row on. A merged range's value, which its first cell holds, is given to all of them."""
+        copies: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.full(len(columns[0]), -1))
+        for rows, across in self.facts.merged:
+            first = across[0] - self.left
+            if start <= rows[0] < len(columns[0]) and first >= 0:
+                for place in range(first, min(across.stop - self.left, len(columns))):
+                    copies[place, first][rows[0] : rows.stop] = rows[0]
+        filled = list(columns)
+        for (place, first), sources in copies.items():
+            filled[place] = pc.coalesce(columns[first].take(pa.array(sources, mask=sources < 0)), filled[place])
+        return [column[start:] for column in filled]
 
 
-def _shown(numbers: pa.Array, start: int, codes: dict[int, str]) -> pa.Array:
-    """The text of the numbers that have one of these formats, by row."""
-    if not codes:
-        return pa.nulls(len(numbers), pa.string())
-    rows = enumerate(numbers.to_pylist(), start)
-    return pa.array(
-        [as_shown(n, codes[row]) if n is not None and row in codes else None for row, n in rows], pa.string()
-    )
+def _with(column: pa.Array, cells: Mapping[int, object]) -> pa.Array:
+    """The column with other values in these rows."""
+    if not cells:
+        return column
+    return pa.array([cells.get(row, value) for row, value in enumerate(column.to_pylist())], column.type)
 
 
-def _load(book: fastexcel.ExcelReader, name: str, to: fastexcel.DType) -> fastexcel.ExcelSheet:
-    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=to)
+def _named(names: list[str], spec: Input, label: str) -> str | None:
+    """The sheet that the job names, or the only one."""
+    if spec.sheet is None:
+        return names[0] if len(names) == 1 else None
+    for name in names:
+        if name.strip().casefold() == spec.sheet.strip().casefold():
+            return name
+    remedy = nearest(spec.sheet, names) or f"Its sheets are {listed(names)}."
+    raise JobError(f"{label} has no sheet {quoted(spec.sheet)}. {remedy}")
 
 
-def _texts(book: fastexcel.ExcelReader, name: str) -> list[pa.Array]:
-    """Every cell as text. A formula's error stays in sight, so that it is not taken for a blank."""
-    batch, errors = _load(book, name, "string").to_arrow_with_errors()
-    columns = [pc.replace_substring_regex(column, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1") for column in batch.columns]
-    mended: dict[int, list[str | None]] = {}
-    for error in errors.errors if errors else []:
-        row, place = error.offset_position
-        code = "".join(re.findall(r"Error\((\w+)\)", error.detail))
-        if place not in mended:
-            mended[place] = columns[place].to_pylist()
-        mended[place][row] = _ERRORS.get(code, f"#{code.upper()}!")
-    return [trimmed(pa.array(mended[i], pa.string()) if i in mended else column) for i, column in enumerate(columns)]
-
-
-def _first_rows(columns: list[pa.Array], spec: Input) -> list[list[str]]:
-    count = HEADER_WITHIN + (spec.header_row or 0)
-    return [list(row) for row in zip(*(column[:count].fill_null("").to_pylist() for column in columns), strict=True)]
-
-
-def _choose(book: fastexcel.ExcelReader, spec: Input, wanted: Collection[str], label: str) -> str:
-    """The sheet that the job names, else the only one that has the job's columns, or a table at all."""
-    names = book.sheet_names
-    if spec.sheet is not None:
-        for name in names:
-            if name.strip().casefold() == spec.sheet.strip().casefold():
-                return name
-        remedy = nearest(spec.sheet, names) or f"Its sheets are {listed(names)}."
-        raise JobError(f"{label} has no sheet {quoted(spec.sheet)}. {remedy}")
-    if len(names) == 1:
-        return names[0]
+def _fittest(names: list[str], grid: Callable[[str], _Grid], spec: Input, wanted: Collection[str], label: str) -> str:
+    """The only sheet that has the job's columns, or a table at all."""
     fitness = {}
     for name in names:
-        rows = _first_rows(_texts(book, name), spec)
+        rows = grid(name).first_rows(spec)
         has_table = sum(sum(map(bool, row)) > 1 for row in rows) > 1
         fitness[name] = max((matches(row, wanted) for row in rows), default=0), has_table, bool(rows)
     best = [name for name in names if fitness[name] == max(fitness.values())]

@@ -1,0 +1,127 @@
+"""Quoting, delimiters, headers and encodings of text files."""
+
+import csv
+import io
+import random
+
+import pytest
+
+from nearkin.tasks.ingest import NoHeader
+from nearkin.tasks.ingest.readers import delimited, text
+
+KINDS = {"id": "id", "x": "text"}
+PIECES = ["plain", '12"', '"Blue" harbour', "a,b", "a\tb", "two\nlines", 'say "hi" now', r"C:\data", "é"]
+
+
+@pytest.fixture(params=[1, 2**22], ids=["small blocks", "one block"])
+def blocks(request, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", request.param)
+
+
+@pytest.mark.usefixtures("blocks")
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    "style",
+    [
+        {},
+        {"quoting": csv.QUOTE_ALL},
+        {"quoting": csv.QUOTE_ALL, "doublequote": False, "escapechar": "\\"},
+        {"quoting": csv.QUOTE_NONE, "escapechar": "\\"},
+    ],
+    ids=["doubled", "all doubled", "backslash", "escapes alone"],
+)
+def test_what_python_writes_is_read_back(read, delimiter, style):
+    cells = ["early"] * 1500 + random.Random(0).choices(PIECES, k=1500)
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter, **style).writerows([("id", "x"), *enumerate(cells)])
+    assert read(file.getvalue(), KINDS)[1] == cells
+
+
+@pytest.mark.usefixtures("blocks")
+def test_a_tsv_with_no_quoting_keeps_its_marks_and_rows(read):
+    cells = ['"Whole"', *["early"] * 2000, '"Blue" harbour', '"Night train', "Quiet", 'The big 12"']
+    assert read("id\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)), KINDS)[1] == cells
+
+
+def test_two_readings_with_different_rows_need_the_key(read):
+    content = 'id\tx\na\t"Night train\nb\tQuiet\nc\tThe big 12"\n'
+    assert "1 with `quoting: doubled` and 3 with `quoting: none`" in read.fault(content, KINDS)
+    assert read(content, KINDS, quoting="none")[0] == ["a", "b", "c"]
+    assert read(content, KINDS, quoting="doubled")[0] == ["a"]
+
+
+def test_a_mark_that_was_not_doubled_is_not_dropped(read):
+    assert "row 3 opens a quotation mark" in read.fault('"id","x"\n"a","b"\n"c","a "big" hat"\n', KINDS)
+    assert read('id,x\na,12" disc\nb,"c, d" \nc,"C:\\"', KINDS)[1] == ['12" disc', "c, d", "C:\\"]
+
+
+def test_a_databases_blank(read):
+    assert read("id\tx\na\t\\N\nb\tN", KINDS)[1] == [None, "N"]
+
+
+@pytest.mark.parametrize(("delimiter", "given"), [("::", None), ("||", None), ("|~|", None), ("§", "§"), ("<>", "<>")])
+def test_a_delimiter_of_several_characters(read, delimiter, given):
+    content = 'id_x\na_One: two|three\nb_"c_d"'.replace("_", delimiter)
+    assert read(content, KINDS, delimiter=given) == [["a", "b"], ["One: two|three", f"c{delimiter}d"]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["AX,B01,5.0", "AY,B02,3.0", "AZ,B01,4.0"],
+        ["1::10::5", "1::20::3", "2::10::4"],
+        ["1 10 5", "1 20 3", "2 10 4"],
+        ["u1\ti1\tview", "u2\ti2\tbuy", "u3\ti1\tbuy"],
+        ["Ann,Dune,5", "Bob,Alien,3", "Cy,Dune,4"],
+    ],
+)
+def test_a_file_with_no_header(read, rows):
+    with pytest.raises(NoHeader) as error:
+        read.table("\n".join(rows), {})
+    assert error.value.width == 3
+    table = read.table("\n".join(rows), {}, header=["a", "b", "c"])
+    assert (table.rows, table.place(1), list(table.columns)) == (3, "row 1", ["a", "b", "c"])
+    assert "`header` names 2" in read.fault("\n".join(rows), {}, header=["a", "b"])
+
+
+@pytest.mark.parametrize("header", ["country,2019,2020", "user,1,2", "name,q1,q2", ",5,3"])
+def test_a_header_may_hold_numbers(read, header):
+    assert read.table(f"{header}\nAnn,2,3\nBob,1,4", {}).rows == 2
+
+
+def test_a_row_of_units_belongs_to_the_header(read, caplog):
+    assert read("id,mass,age\n,kg,-\na,1.5,3\nb,2,4", {"id": "id", "mass": "number"}) == [["a", "b"], [1.5, 2]]
+    assert 'row 2 holds units ("kg", "-")' in caplog.text
+    assert '"heavy" (row 2)' in read.fault("id,mass\na,heavy\nb,2\nc,3", {"mass": "number"})
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        ("cp1252", ["Zürich", "crème brûlée", "£5"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1251", ["Москва", "Казань", "Омск"]),
+        ("utf-16-le", ["Zürich", "Омск"]),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [0, 3000])
+def test_an_encoding_is_found_wherever_it_first_shows(read, monkeypatch, encoding, cells, plain_rows):
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 100)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
+    cells = ["plain"] * plain_rows + cells
+    content = "id,x\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells))
+    table = read.table(content.encode(encoding), KINDS)
+    assert (table.read(read.needs)[1].to_pylist(), table.guessed) == (cells, {"encoding": encoding})
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_one_bad_byte_is_named_by_its_row(read, encoding):
+    content = "id,x\na,Zürich\nb,Köln\nc,caf".encode() + b"\xe9\n"
+    assert "(row 4)" in read.fault(content, {"id": "id"}, encoding=encoding)
+    lines = '{"x": "Köln"}\n{"x": ["caf'.encode() + b'\xe9"]}\n'
+    assert "(row 2)" in read.fault(lines, {}, name="t.jsonl", encoding=encoding)
+
+
+def test_a_line_without_end_is_refused_before_it_is_read(read, monkeypatch):
+    monkeypatch.setattr(text, "MAX_LINE_BYTES", 2**20)
+    assert "row 3 has a cell of more than" in read.fault("id,x\na,b\nc," + "d" * 2**23, KINDS)

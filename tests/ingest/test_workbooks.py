@@ -1,0 +1,82 @@
+"""What a workbook holds besides plain values."""
+
+from datetime import time, timedelta
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from nearkin.schemas.job.inputs import Input
+from nearkin.tasks.ingest import same_table
+
+
+def saved(tmp_path, rows, merged=(), **cells):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for area in merged:
+        book.active.merge_cells(area)
+    for address, value in cells.items():
+        book.active[address] = value
+    book.save(tmp_path / "t.xlsx")
+
+
+def test_a_merged_value_belongs_to_every_cell(read, tmp_path):
+    rows = [[None, "Stock"], [None, "id", "brand", "w", "h"], [None, "a", "Sony", 1.5, 2], [None, "b", None, 3]]
+    saved(tmp_path, [*rows, [None, "c", None, 4, 5], [None, "d", None, 6, 7]], ["B1:E1", "C3:C5", "D4:E4"])
+    assert read(None, {"brand": "text", "h": "number"}, name="t.xlsx") == [["Sony"] * 3 + [None], [2, 3, 5, 7]]
+
+
+def test_a_header_of_two_rows(read, tmp_path):
+    saved(tmp_path, [["id", "Size"], [None, "w", "h"], ["a", 1, 2]], ["A1:A2", "B1:C1"])
+    assert list(read.table(None, {}, name="t.xlsx").columns) == ["id", "w", "h"]
+
+
+@pytest.mark.parametrize("writer", ["openpyxl", "xlsxwriter"])
+def test_formulas_that_were_never_worked_out(read, tmp_path, writer):
+    rows = [["id", "net", "gross"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"]]
+    saved(tmp_path, rows)
+    if writer == "xlsxwriter":
+        with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    fault = read.fault(None, {"gross": "number"}, name="t.xlsx")
+    assert '"=B2*2" (row 2)' in fault
+    assert "save it again" in fault
+    assert read(None, {"net": "number"}, name="t.xlsx") == [[1, 2]]
+    assert read.db.rows("select gross from t") == [(None,), (None,)]
+
+
+def test_a_formula_may_give_zero(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "x")
+        sheet.write_formula("A2", "=1-1", value=0)
+        sheet.write_formula("A3", "=1+1", value=2)
+    assert read(None, {"x": "number"}, name="t.xlsx") == [[0, 2]]
+
+
+def test_durations_and_times_of_day(read, tmp_path):
+    saved(tmp_path, [["takes", "opens"], [timedelta(minutes=30), time(9, 30)], [timedelta(hours=26), time(21)]])
+    kinds = {"takes": "number", "opens": "endpoint"}
+    assert read(None, kinds, name="t.xlsx") == [[1800, 93_600], [time(9, 30), time(21)]]
+
+
+def test_a_far_cell(read, tmp_path):
+    saved(tmp_path, [["id", "x"], ["a", 1]], XFD1048576=" ")
+    assert "XFD1048576" in read.fault(None, {"x": "number"}, name="t.xlsx")
+    saved(tmp_path, [["id", "x"], ["a", 1]], BZ2000=" ")
+    assert list(read.table(None, {}, name="t.xlsx").columns) == ["id", "x"]
+
+
+def test_a_sheet_is_the_same_with_and_without_its_name(tmp_path):
+    book = openpyxl.Workbook()
+    for name, header in {"stock": ["id", "price"], "wishes": ["id", "budget"]}.items():
+        sheet = book.create_sheet(name)
+        sheet.append(header)
+        sheet.append(["a", 1])
+    book.save(path := tmp_path / "t.xlsx")
+    named = Input(path=str(path), sheet="Stock")
+    assert same_table(Input(path=str(path)), named, ["price"], ["price"])
+    assert not same_table(Input(path=str(path)), named, ["budget"], ["price"])
