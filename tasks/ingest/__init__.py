@@ -66,6 +66,7 @@ def ingest_wide(
     load(Conversion(table, sheets, spec, needs))
     for finding in table.findings:
         if finding.column and len(finding.rows) > table.rows / 2:
+            finding.problem = "not ratings"
             finding.remedy = (
                 f"In a wide table each column but {quoted(id_column)} is an item. "
                 f"Remove this one or, if it holds the users, name it as {key}.user."

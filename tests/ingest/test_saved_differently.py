@@ -178,4 +178,4 @@ def test_a_guess_leaves_out_what_it_would_misread():
 
 def test_whole_floats_can_be_ids():
     rows = pa.table({"id": [101.0, 205.0], "x": [1, 5]})
-    assert nearkin.neighbours(rows)["target_id"].to_pylist() == ["205", "101"]
+    assert nearkin.neighbours(rows)["target_id"].to_pylist() == [205, 101]

@@ -27,7 +27,7 @@ def bucket(monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setitem(fsspec.config.conf, "s3", {"endpoint_url": f"http://127.0.0.1:{server.get_host_and_port()[1]}"})
     system = fsspec.filesystem("s3")
-    system.mkdir("tables")
+    system.makedirs("tables", exist_ok=True)
     yield system
     server.stop()
 

@@ -155,7 +155,7 @@ class Survey:
             return
         filled = present(texts, "endpoint" if self.kind == "endpoint" else "boolean", self.blanks).drop_null()
         first = filled[:1].to_pylist()
-        self._filled |= bool(first)
+        late, self._filled = self._filled, self._filled or bool(first)
         if self.optional and first:
             # Most columns are settled by their first value.
             kinds = ("number", "date") if re.search(r"\d", first[0]) else ("boolean",)
@@ -165,7 +165,7 @@ class Survey:
             and self.kind in (None, "number", "endpoint")
             and any(format.kind == "number" for format in self.misses)
         ):
-            self.unit = _unit(filled)
+            self.unit = _unit(filled, late=late)
         if BOOLEAN in self.misses and self.optional:
             self._words.update(pc.utf8_lower(filled).unique()[:9].to_pylist())
         for format in list(self.misses):
@@ -200,13 +200,13 @@ class Survey:
         return bool(self.misses) and len(self.best()) != 1
 
 
-def _unit(texts: pa.Array) -> str:
-    """The commonest unit. A per cent sign or a measure counts only if most values have it."""
+def _unit(texts: pa.Array, *, late: bool) -> str:
+    """The commonest unit. A per cent sign or a measure counts only if most of the first values have it."""
     signed = texts.filter(pc.match_substring_regex(texts, r"[^-+.,\d]"))
     parsed = (parse_number(text, ".") or parse_number(text, ",") for text in signed[:SAMPLE].to_pylist())
     units = Counter(number[1] for number in parsed if number and number[1])
     unit = max(units, key=units.__getitem__, default="")
-    rare = len(signed) * 2 < pc.not_equal(texts, "0").true_count
+    rare = late or len(signed) * 2 < pc.not_equal(texts, "0").true_count
     return "" if rare and (unit in SIGNED or re.fullmatch(MEASURE, unit)) else unit
 
 

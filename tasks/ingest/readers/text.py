@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -70,21 +71,21 @@ class TextFile:
     def blocks(self, size: int) -> Iterator[bytes]:
         """The text in whole lines, each with its line end."""
         rest: list[bytes] = []
-        lines = 0
-        for chunk in self.chunks(size):
+        done = 0
+        for chunk, following in pairwise(chain(filter(None, self.chunks(size)), [b""])):
+            if not following and not chunk.endswith(b"\n"):
+                chunk += b"\n"
             # A last CR may be the first half of a CR LF.
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
             if end:
                 yield b"".join([*rest, chunk[:end]])
-                rest, lines = [], lines + 1
+                rest, done = [], done + 1
             rest += [chunk[end:]] if end < len(chunk) else []
             if sum(map(len, rest)) > MAX_LINE_BYTES:
-                raise cell_too_large(f"{self.label}: row {self._count_lines(size, lines) + 1}")
-        if rest:
-            yield b"".join([*rest, b"\n"])
+                raise cell_too_large(f"{self.label}: row {self._count_lines(size, done) + 1}")
 
     def _count_lines(self, size: int, blocks: int) -> int:
-        return sum(len(block.splitlines()) for _, block in zip(range(blocks), self.blocks(size), strict=False))
+        return sum(len(block.splitlines()) for block in islice(self.blocks(size), blocks))
 
     def lines(self) -> Iterator[str]:
         for block in self.blocks(HEAD_BYTES):
