@@ -84,7 +84,7 @@ class NeighboursJob(Picking, CommonJob):
         if self.exclude_self is not None:
             return self.exclude_self
         source, target = self.source, self.target or self.source
-        keys = ("sheet", "table", "id")
+        keys = ("sheet", "table", "query", "id")
         names = [[(getattr(rows, key) or "").strip().casefold() for key in keys] for rows in (source, target)]
         return source.data is target.data and source.path == target.path and names[0] == names[1]
 
