@@ -1,4 +1,5 @@
-# Nightly runs of the examples. docs/scheduling.md has the commands. A job's path is relative to the worker's folder.
+# Nightly runs of the examples. docs/scheduling.md has the commands.
+# A job's path is relative to the folder in which `prefect deploy` ran.
 name: nearkin
 prefect-version: 3.10.0
 

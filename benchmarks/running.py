@@ -16,7 +16,7 @@ import nearkin.flows  # noqa: F401  It turns telemetry off for the empty flow to
 from benchmarks.catalogue import catalogue, write_job
 from benchmarks.measure import NEARKIN, Cost, Row, command, first_run
 
-# Both start as the command does, so that neither loads pandas.
+# Both start as the command does, with its setting for the garbage collector.
 LIST_LIBRARIES = """
 import sys; from nearkin.cli import program; program()
 print(*(name for name, module in sys.modules.items() if getattr(module, "__file__", None) and "nearkin" not in name))
@@ -32,20 +32,20 @@ def rows(folder: Path) -> Iterator[Row]:
 
 def _starting(folder: Path) -> Iterator[Row]:
     for flag in ("--help", "--version"):
-        yield Row(f"`nearkin {flag}`", command(NEARKIN, flag, repeats=5), note="aim: under 0.3 s")
+        yield Row(f"`nearkin {flag}`", command(NEARKIN, flag, repeats=5))
 
     recipes = copytree(Path(__file__).parents[1] / "data" / "recipes", folder / "recipes") / "job.yaml"
     listed = subprocess.run([sys.executable, "-c", LIST_LIBRARIES, "run", recipes, "--direct"], capture_output=True)
     imports = command(sys.executable, "-c", IMPORT, *listed.stdout.decode().splitlines()[-1].split(), repeats=5)
     direct = first_run(recipes, "--direct", repeats=5)
-    yield Row("the recipe example, `--direct`", direct, "importing the libraries that it loads", imports, 1 / 1.5)
+    yield Row("the recipe example, `--direct`", direct, "importing the libraries that it loads", imports)
 
     # The first of these creates Prefect's database.
     empty = command(sys.executable, "-c", EMPTY_FLOW, repeats=2, patience=60)
     large = write_job(folder / "large", catalogue(100_000, 1), catalogue(100_000, 2))
     for work, job in {"the recipe example": recipes, "catalogue 100,000 × 100,000": large}.items():
         both = Cost(first_run(job, "--direct", repeats=2, patience=60).seconds + empty.seconds)
-        yield Row(f"{work}, as a flow", first_run(job, repeats=1), "`--direct` + an empty flow", both, 1 / 1.2)
+        yield Row(f"{work}, as a flow", first_run(job, repeats=1), "`--direct` + an empty flow", both)
 
 
 def _many_sources(folder: Path) -> Iterator[Row]:
@@ -77,7 +77,7 @@ def _two_workers(job: Path, work: str) -> Row:
     for workers in (1, 2):
         first_run(job, "--workers", workers, "--threads", workers, repeats=1)
         ranking[workers] = Cost(_seconds(job)["rank"])
-    return Row(f"{work}, the rank step on 2 workers", ranking[2], "1 worker", ranking[1], 1.7, "1 thread each")
+    return Row(f"{work}, the rank step on 2 workers", ranking[2], "1 worker", ranking[1], note="1 thread each")
 
 
 def _write_sources(job: Path, millions: int, changed: int = 0) -> None:
