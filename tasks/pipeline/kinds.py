@@ -7,6 +7,12 @@ from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Ranker, ReadRanked, Tables, Work
+from nearkin.tasks.neighbours.self_pairs import with_self_rule
+
+
+def settled(job: Job) -> Job:
+    """The job, with any default written in that only its files can decide."""
+    return with_self_rule(job) if isinstance(job, NeighboursJob) else job
 
 
 def work_for(job: Job, db: Connection, options: Options) -> Work:

@@ -8,7 +8,7 @@ from nearkin.schemas.job import Job
 from nearkin.tasks.common.database import Connection, connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Tables, Work
-from nearkin.tasks.pipeline.kinds import has_pick_step, has_recommend_step, picks_of, ranker_class, work_for
+from nearkin.tasks.pipeline.kinds import has_pick_step, has_recommend_step, picks_of, ranker_class, settled, work_for
 from nearkin.tasks.pipeline.run import Run
 from nearkin.tasks.pipeline.runner import Runner, Step
 from nearkin.tasks.pipeline.summary import Summary
@@ -43,7 +43,7 @@ def run_job(
 
     With `force`, no list of the previous result is kept. With `accept`, a failed check does not stop the run.
     """
-    run = Run(job, out, options or Options(), runner or Runner(), force=force, accept=accept)
+    run = Run(settled(job), out, options or Options(), runner or Runner(), force=force, accept=accept)
     with run.opened():
         for step in STEPS:
             if step.needed(run):
@@ -61,7 +61,7 @@ def validated(job: Job, db: Connection, options: Options) -> Work:
 
 def rank_in_memory(job: Job, options: Options | None = None) -> Tables:
     """The ranked tables, such as `neighbours` and `picks`. No file is written."""
-    options = options or Options()
+    job, options = settled(job), options or Options()
     with connect(options) as db:
         work = validated(job, db, options)
         prepared = work.prepare()
