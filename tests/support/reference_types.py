@@ -266,6 +266,8 @@ class Interval(Type):
         return None if cells == [None, None] else tuple(cells)
 
     def number(self, end):
+        if isinstance(end, str):
+            end = date.fromisoformat(end) if "-" in end[1:] else float(end)
         if isinstance(end, time):
             self.day = 24
             return end.hour + end.minute / 60
@@ -311,8 +313,5 @@ class Meaning(Type):
         return 1 - max(0, dot(s, t) / math.sqrt(dot(s, s) * dot(t, t)))
 
 
-TYPES = {
-    kind.__name__.lower(): kind
-    for kind in [Numeric, Date, Ordinal, Boolean, Categorical, Hierarchy, Tags, Text]
-    + [Meaning, Vector, Spelling, Location, Interval]
-}
+_TYPES = Numeric, Date, Ordinal, Boolean, Categorical, Hierarchy, Tags, Text, Meaning, Vector, Spelling, Location
+TYPES = {kind.__name__.lower(): kind for kind in [*_TYPES, Interval]}
