@@ -9,7 +9,7 @@ from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.ingest import ROW, Table, ingest
+from nearkin.tasks.ingest import ROW, Table, ingest, spell_alike
 from nearkin.tasks.neighbours.attribute import Attribute, attributes_of
 from nearkin.tasks.neighbours.attributes.base import SIDES, Side
 from nearkin.tasks.neighbours.attributes.hierarchy import HierarchyEncoder
@@ -68,6 +68,9 @@ class Inputs:
                 self.tables[key] = ingest(self.db, name, spec, self.needs(key))
                 for attribute, side in product(self.attributes, self._sides_in(key)):
                     attribute.encoder.inspect(self.tables[key], side)
+        for attribute in self.attributes if len(self.tables) == len(self.job.inputs()) else ():
+            with self.faults:
+                spell_alike(*self._compared(attribute))
 
     def validate(self) -> None:
         # The other tables' values are checked against the trees, and the source's vectors against the target's.

@@ -54,7 +54,7 @@ class NeighboursWork(Inputs):
 
     def _partition_rows(self) -> int:
         probes = sum(attribute.alternatives for attribute in self.attributes)
-        row_bytes = 100 * self.job.pool_size + 50 * probes + 8 * self.targets.nbytes // len(self.targets)
+        row_bytes = 100 * self.job.pool_size + 50 * probes + 16 * self.targets.nbytes // len(self.targets)
         fitting = min(self.options.memory // 6, MAX_PARTITION_BYTES) // row_bytes
         return self.options.partition_rows or max(1, min(MAX_PARTITION_ROWS, fitting))
 

@@ -1,6 +1,8 @@
 """Small inputs that similar tools get wrong, with answers worked by hand."""
 
 import random
+from datetime import date
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -144,3 +146,11 @@ def test_a_column_that_the_job_spells_in_two_ways(tmp_path):
     job = {"source": {"data": table, "label": "Product Name"}, "attributes": {"product_name": "text"}}
     with nearkin.run(job, out=tmp_path / "names.duckdb") as result:
         assert sorted(result["contributions"]["source_value"].to_pylist()) == ["red hat", "red shoe"]
+
+
+def test_a_typed_value_equals_its_text_in_the_other_table(rank, tmp_path):
+    (tmp_path / "wanted.csv").write_text("id,x,day\na,2.50,31/03/2026\nb,0,01/04/2026\n")
+    grades = pa.array([Decimal("2.5"), Decimal(0)], pa.decimal128(20, 10))
+    stock = pa.table({"id": ["c", "d"], "x": grades, "day": [date(2026, 3, 31), date(2026, 4, 1)]})
+    rows = rank(tmp_path / "wanted.csv", stock, attributes=CATEGORY, within="day")
+    assert rows == [("a", "c", 1, 0), ("b", "d", 1, 0)]
