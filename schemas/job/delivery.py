@@ -1,6 +1,7 @@
 """Where a job loads its result's tables."""
 
 import re
+from pathlib import PurePath
 
 from pydantic import ConfigDict, Field, field_serializer, field_validator
 
@@ -8,6 +9,7 @@ from nearkin.schemas.job.base import Settings
 from nearkin.schemas.job.inputs import is_url, without_secrets
 
 SQLITE_URL = "sqlite:///"
+_FILES = (".csv", ".parquet", ".xlsx", ".jsonl", ".duckdb")
 
 
 def is_postgres(location: str) -> bool:
@@ -30,8 +32,9 @@ class Delivery(Settings):
     @classmethod
     def _url_or_path(cls, to: str) -> str:
         """An SQLite URL becomes its path: relative after three slashes, and absolute after four."""
-        to = re.sub(f"^{SQLITE_URL}", "", to)
-        if is_url(to) and not is_postgres(to):
+        to = to.removeprefix(SQLITE_URL)
+        is_other = is_url(to) or re.search(r"\b(host|dbname|password)=", to) or PurePath(to).suffix.lower() in _FILES
+        if is_other and not is_postgres(to):
             raise ValueError("this is no database that nearkin loads. Give a postgresql:// URL or an SQLite file")
         return to
 

@@ -1,7 +1,9 @@
 import csv
 import json
+import resource
 from datetime import datetime
 
+import duckdb
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
@@ -75,3 +77,44 @@ def test_a_ratings_result_exports_its_recommendations(examples, tmp_path):
         (2, 3),
         (3, 3),
     ]
+
+
+@pytest.fixture(scope="module")
+def timed(tmp_path_factory):
+    """A result whose rows have the types that Python's and Arrow's own conversions get wrong."""
+    folder = tmp_path_factory.mktemp("timed")
+    rows = """
+        select i as id, i as x, '2026-03-01 10:30:00.123456789'::timestamp_ns as seen, [seen] as visits,
+            interval '2 days 90 minutes' as took, if(i = 0, 'infinity', '2026-03-02')::date as ends
+        from range(2) as numbers (i)
+    """
+    duckdb.execute(f"attach '{folder}/t.duckdb' as timed; create table timed.t as {rows}; detach timed")
+    (folder / "job.yaml").write_text("{source: t.duckdb, attributes: {x: numeric}}")
+    assert main(["run", str(folder / "job.yaml"), "--direct"]) == 0
+    return folder / "job.duckdb"
+
+
+def test_nanoseconds_intervals_and_infinite_dates(timed, tmp_path):
+    assert export(timed, tmp_path / "t.xlsx", "--table", "source") == 0
+    _, first, second = openpyxl.load_workbook(tmp_path / "t.xlsx").active.values
+    visits = '["2026-03-01 10:30:00.123456789"]'
+    assert first[2:] == (datetime(2026, 3, 1, 10, 30, 0, 123000), visits, "2 days 01:30:00", "infinity")
+    assert second[5] == datetime(2026, 3, 2)
+    assert export(timed, tmp_path / "t.csv", "--table", "source") == 0
+    with (tmp_path / "t.csv").open() as file:
+        assert list(csv.reader(file))[1][2:] == ["2026-03-01 10:30:00.123456789", visits, "2 days 01:30:00", "infinity"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_a_full_disk_is_named_and_the_old_file_stays(result, tmp_path, capsys, suffix):
+    out = tmp_path / f"t.{suffix}"
+    out.write_text("old")
+    # Python ignores SIGXFSZ, so a write past this limit fails as one to a full disk does.
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        status = export(result, out, "--columns", "all", "--force")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (status, list(tmp_path.iterdir()), out.read_text()) == (1, [out], "old")
+    assert f"{out} could not be written" in capsys.readouterr().err

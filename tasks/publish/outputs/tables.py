@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.wording import listed, nearest, quoted
+from nearkin.tasks.common.database import Connection
 from nearkin.tasks.neighbours.contributions import id_column
 
 
@@ -37,3 +40,13 @@ def main_list(job: Job) -> str:
     if isinstance(job, NeighboursJob):
         return "picks" if job.has_picks else "neighbours"
     return "recommendations" if job.recommend else "neighbours"
+
+
+def table_named(db: Connection, job: Job, asked: str | None) -> str:
+    """The table or view that the user asks for, or else the main list. `db` has the result attached as `result`."""
+    query = "select table_name from information_schema.tables where table_catalog = 'result' and table_schema = 'main'"
+    table, tables = asked or main_list(job), sorted(name for (name,) in db.rows(query))
+    if table not in tables:
+        remedy = nearest(table, tables) or f"It has {listed(tables, 20)}."
+        raise JobError(f"The result has no table {quoted(table)}. {remedy}")
+    return table

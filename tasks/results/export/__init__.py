@@ -1,61 +1,70 @@
-"""Writes one of a result's tables as a file."""
+"""Writes one of a result's tables as a file, or loads it into a database."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
-from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.job.delivery import SQLITE_URL, Delivery, is_postgres
+from nearkin.schemas.job.inputs import is_url, without_secrets
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.atomic import drafted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.sheet import folded
-from nearkin.tasks.neighbours.contributions import id_column
+from nearkin.tasks.publish.delivery import deliver
+from nearkin.tasks.publish.outputs.tables import named_rows, table_named
 from nearkin.tasks.results.export.writers import WRITERS, write_csv
 
 __all__ = ["export_table", "write_csv"]
+_SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 
 
 def export_table(
-    db: Connection, job: Job, out: Path, table: str | None = None, columns: Sequence[str] = (), *, force: bool = False
+    db: Connection,
+    job: Job,
+    out: str | os.PathLike[str],
+    table: str | None = None,
+    columns: Sequence[str] = (),
+    *,
+    name: str | None = None,
+    force: bool = False,
 ) -> None:
-    """`db` has the result attached as `result`. `columns` are the rows' own, to put beside their ids, or `all`."""
-    if out.suffix.lower() not in WRITERS:
-        raise JobError(f"{out}: the file's name must end in one of {listed(list(WRITERS), quote=False)}.")
+    """`db` has the result attached as `result`. `columns` are the rows' own, to put beside their ids, or `all`.
+
+    `name` is the table's name where `out` is a database.
+    """
+    out = os.fspath(out)
+    suffix = Path(out).suffix.lower()
+    is_database = is_postgres(out) or out.startswith(SQLITE_URL) or (suffix in _SQLITE_SUFFIXES and not is_url(out))
+    if not is_database and (suffix not in WRITERS or is_url(out)):
+        suffixes = listed([*WRITERS, *_SQLITE_SUFFIXES], quote=False)
+        raise JobError(f"{without_secrets(out)}: give a postgresql:// URL, or a file that ends in one of {suffixes}.")
+    if name and not is_database:
+        raise JobError(f"--as names a table in a database, and {out} is a file. Leave it out.")
     with db.cursor() as cursor:
-        tables = [name for (name,) in cursor.execute("use result").rows("show tables")]
-        lists = "picks" if getattr(job, "has_picks", False) else "neighbours"
-        table = table or ("recommendations" if getattr(job, "recommend", 0) else lists)
-        if table not in tables:
-            remedy = nearest(table, tables) or f"It has {listed(tables, 20)}."
-            raise JobError(f"The result has no table {quoted(table)}. {remedy}")
-        [(result,)] = cursor.rows("select path from duckdb_databases() where database_name = 'result'")
+        table = table_named(cursor, job, table)
         query = _query(cursor, job, table, columns)
+        if is_database:
+            [(run_id,)] = cursor.rows("select arg_max(run_id, run) from result.runs")
+            delivery = Delivery.model_construct(to=out.removeprefix(SQLITE_URL), table=table, name=name)
+            deliver(cursor, job, delivery, run_id, query if columns else None)
+            return
+        [(result,)] = cursor.rows("select path from duckdb_databases() where database_name = 'result'")
         keep = [result, *(spec.path for spec in job.inputs().values() if spec.path)]
-        with drafted(out, force=force, keep=keep) as draft:
-            WRITERS[out.suffix.lower()](cursor.execute("use memory"), query, draft)
-
-
-def _rows_of(job: Job) -> dict[str, tuple[str, str]]:
-    """For each id column of a result: the table with those rows, and its own id column."""
-    if isinstance(job, NeighboursJob):
-        return {
-            "source_id": ("source", id_column(job.source)),
-            "target_id": ("target", id_column(job.target or job.source)),
-        }
-    ranked = {"source_id": ("source", "id"), "target_id": ("target", "id")}
-    return ranked | {"user_id": ("users", "user_id"), "item_id": ("items", "item_id")}
+        with drafted(Path(out), force=force, keep=keep) as draft:
+            WRITERS[suffix](cursor, query, draft)
 
 
 def _query(db: Connection, job: Job, table: str, wanted: Sequence[str]) -> str:
-    own = db.schema(f"from {sql.name(table)}").names
+    own = db.schema(f"from result.main.{sql.name(table)}").names
     # In the rows' own tables, a column such as `source_id` is the user's.
-    ours = [] if table in (rows for rows, _ in _rows_of(job).values()) else own
+    ours = [] if table in (rows for rows, _ in named_rows(job).values()) else own
     joins, known = {}, []
-    for key, (rows, id) in _rows_of(job).items():
+    for key, (rows, id) in named_rows(job).items():
         if key in ours:
-            others = [name for name in db.schema(f"from {rows}").names if name != id]
+            others = [name for name in db.schema(f"from result.main.{rows}").names if name != id]
             known += others
             asked = [name for wish in wanted for name in others if wish == "all" or folded(wish) == folded(name)]
             if asked:

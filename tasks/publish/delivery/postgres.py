@@ -1,0 +1,127 @@
+"""Delivers to PostgreSQL.
+
+A table that exists is never swapped for another, so its grants, indexes and views stay, and readers need no lock that
+the load holds. Only the rows that differ are deleted and inserted.
+"""
+
+from duckdb.sqltypes import DuckDBPyType
+
+from nearkin import sql
+from nearkin.schemas.job.inputs import without_secrets
+from nearkin.schemas.wording import quoted
+from nearkin.tasks.common.adbc import PostgresSession, postgres_session
+from nearkin.tasks.publish.delivery.shipment import MARK, Shipment, foreign_table, missing_columns
+
+_BATCH_ROWS = 2**16
+# For each of DuckDB's types, the one that it is sent as and PostgreSQL's name for that. Any other is sent as text.
+_TYPES = {
+    **{name: (name, name) for name in ("boolean", "smallint", "integer", "bigint", "date")},
+    "float": ("float", "real"),
+    "double": ("double", "double precision"),
+    "tinyint": ("smallint", "smallint"),
+    "blob": ("blob", "bytea"),
+    "timestamp with time zone": ("timestamptz", "timestamp with time zone"),
+    **dict.fromkeys(["utinyint", "usmallint", "uinteger"], ("bigint", "bigint")),
+    **dict.fromkeys(
+        ["timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns"], ("timestamp", "timestamp without time zone")
+    ),
+    "varchar": ("varchar", "text"),
+}
+_IN_ARRAYS = ("boolean", "smallint", "integer", "bigint", "float", "double", "varchar")
+
+
+def load_postgres(shipment: Shipment, url: str, name: str) -> bool:
+    """False if the table already had these rows."""
+    with postgres_session(url, f"deliver {quoted(name)}") as session:
+        return PostgresLoad(session, shipment, without_secrets(url), name).run()
+
+
+def _types_of(of: DuckDBPyType) -> tuple[str, str]:
+    if of.id == "decimal":
+        return str(of), "numeric"
+    if of.id in ("list", "array") and (element := dict(of.children)["child"]).id in _IN_ARRAYS:
+        sent, stored = _TYPES[element.id]
+        return f"{sent}[]", f"{stored}[]"
+    return _TYPES.get(of.id, _TYPES["varchar"])
+
+
+class PostgresLoad:
+    def __init__(self, session: PostgresSession, shipment: Shipment, where: str, name: str) -> None:
+        self.session, self.shipment, self.where, self.name = session, shipment, where, name
+        self.sent = {column: _types_of(of)[0] for column, of in shipment.columns.items()}
+        self.stored = {column: _types_of(of)[1] for column, of in shipment.columns.items()}
+        self.new_rows = shipment.cast(self.sent)
+        session.rows("set transaction isolation level read committed")
+        # As in PostgreSQL's own SQL, a name is in lower case unless it is in double quotes.
+        self.path = list(*session.rows(sql.render("deliver/postgres_name"), name))
+        self.table = ".".join(map(sql.name, self.path))
+
+    def run(self) -> bool:
+        session, comment = self.session, f"{MARK}, which replaces its rows. Version {self.shipment.version}."
+        # Two deliveries to one table take turns. The lock ends with the session.
+        session.rows("select pg_advisory_lock(hashtext($1))::text", f"nearkin {self.table}")
+        match session.rows(sql.render("deliver/postgres_table"), *self.path):
+            case []:
+                self._create()
+            case [(found, _, _)] if MARK not in found:
+                raise foreign_table(self.where, self.name)
+            case [(found, _, _)] if found == comment and self._count() == self.shipment.rows:
+                return False
+            case [(_, columns, types)]:
+                self._add_columns(dict(zip(columns, types, strict=True)))
+                self._update()
+        session.rows(f"comment on table {self.table} is {sql.literal(comment)}")
+        session.commit()
+        return True
+
+    def _count(self) -> int:
+        [(count,)] = self.session.rows(f"select count(*) from {self.table}")
+        return count
+
+    def _copy(self, query: str, path: list[str]) -> None:
+        self.session.append(path, self.shipment.db.batches(query, _BATCH_ROWS))
+
+    def _create(self) -> None:
+        columns = ", ".join(f"{sql.name(column)} {of}" for column, of in self.stored.items())
+        self.session.rows(f"create table {self.table} ({columns})")
+        self._copy(self.new_rows, self.path)
+        if self.shipment.key:
+            self.session.rows(f"alter table {self.table} add primary key ({_listed(self.shipment.key)})")
+
+    def _add_columns(self, present: dict[str, str]) -> None:
+        """In a short transaction of its own, as this does lock readers out."""
+        if missing := missing_columns(self.shipment, self.stored, present, self.where, self.name):
+            additions = (f"add column if not exists {sql.name(column)} {of}" for column, of in missing.items())
+            self.session.rows("set local lock_timeout = '2s'")
+            self.session.rows(f"alter table {self.table} {', '.join(additions)}")
+            self.session.commit()
+
+    def _update(self) -> None:
+        key, session = self.shipment.key, self.session
+        if key and self._count_changes() <= self.shipment.rows / 2:
+            session.rows(
+                f"create temporary table gone on commit drop as select {_listed(key)} from {self.table} limit 0"
+            )
+            self._copy(f"select {_listed(key)} from changed_rows where was_there", ["pg_temp", "gone"])
+            session.rows("analyze pg_temp.gone")
+            session.rows(f"delete from {self.table} where ({_listed(key)}) in (table pg_temp.gone)")
+            wanted = f"from ({self.new_rows}) semi join changed_rows using ({_listed(key)}) order by {_listed(key)}"
+            self._copy(wanted, self.path)
+        else:
+            session.rows(f"delete from {self.table}")
+            self._copy(self.new_rows, self.path)
+
+    def _count_changes(self) -> int:
+        """Makes DuckDB's table `changed_rows`. Reading every row back costs far less than writing every row again."""
+        db = self.shipment.db
+        db.execute(f"create temporary table old_rows as from ({self.new_rows}) limit 0")
+        columns = (sql.name(column) + "::text" * (of == "numeric") for column, of in self.stored.items())
+        for batch in self.session.batches(f"select {', '.join(columns)} from {self.table}"):
+            db.register("batch", batch).execute("insert into old_rows from batch")
+        query = sql.render("deliver/changed_rows", new_rows=self.new_rows, key=self.shipment.key, columns=self.sent)
+        [(count,)] = db.rows(query)
+        return count
+
+
+def _listed(columns: list[str]) -> str:
+    return ", ".join(map(sql.name, columns))
