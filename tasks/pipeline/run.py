@@ -7,11 +7,13 @@ from typing import cast
 
 import pyarrow as pa
 
+from nearkin.schemas.errors import RunError
 from nearkin.schemas.job import Job
 from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import RecommendingWork, Tables, Work
 from nearkin.tasks.pipeline import changed_rows, fingerprints
+from nearkin.tasks.pipeline.deliveries import deliver_all
 from nearkin.tasks.pipeline.failures import plain_errors
 from nearkin.tasks.pipeline.kinds import has_pick_step, picks_of, work_for
 from nearkin.tasks.pipeline.ranking import Ranked, rank_partitions, store_for
@@ -37,12 +39,13 @@ class Run:
         self.ranked: dict[str, Ranked] = {}
         """By step."""
         self.kept: Kept | None = None
+        self.delivered: list[tuple[str, int]] = []
         self._workspace, self._workers, self._drafting = ExitStack(), ExitStack(), ExitStack()
 
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Holds the result's lock, and whatever the steps open."""
-        self.to.refuse_inputs(self.job)
+        self.to.refuse_clashes(self.job)
         if self.job.publish == "parquet":
             parquet.refuse_foreign(self.to)
         with plain_errors(), self.to.claimed(self.runner.tell), self._workspace, self._workers, self._drafting:
@@ -148,6 +151,13 @@ class Run:
         self._draft.publish()
         self._drafting.close()
 
+    def deliver(self) -> None:
+        """Loads the result's tables into each of the job's databases that lacks them."""
+        with self.previous.attached(self.db, self.options.wait, "result") as published:
+            if not published:
+                raise RunError(f"{self.out} was removed before it could be delivered. Run the job again.")
+            self.delivered.extend(deliver_all(self.db, self.job, self.out, published.run_id))
+
     def summary(self) -> Summary:
         accepted = [check.name for check in self.record.checks if not check.passed]
-        return Summary(self.out, self.record.counts, self.runner.seconds, not self.stale, accepted)
+        return Summary(self.out, self.record.counts, self.runner.seconds, not self.stale, accepted, self.delivered)

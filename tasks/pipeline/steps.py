@@ -27,6 +27,7 @@ STEPS = (
     Step(Run.draft),
     Step(Run.check),
     Step(Run.publish),
+    Step(Run.deliver, lambda run: run.job.deliver, retried=True),
 )
 
 

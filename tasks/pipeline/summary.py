@@ -21,6 +21,8 @@ class Summary:
     """The result was already that of this job and these inputs, so nothing was ranked."""
     accepted: list[str] = field(default_factory=list)
     """The checks that failed, in a run with `accept`."""
+    delivered: list[tuple[str, int]] = field(default_factory=list)
+    """Each place that was loaded, and its rows."""
     server: str | None = None
     """The Prefect server that has a record of the run, unless nearkin started it."""
 
@@ -30,6 +32,7 @@ class Summary:
         lines = [current if self.unchanged else f"Wrote {self.out}: {counts}."]
         if self.accepted:
             lines.append(f"Published with --accept, although it failed {listed(self.accepted)}.")
+        lines += [f"Delivered {rows:,} row{'s' * (rows != 1)} to {place}." for place, rows in self.delivered]
         if self.server:
             lines.append(f"The Prefect server at {self.server} has a record of this run.")
         return "\n".join(lines)

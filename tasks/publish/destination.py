@@ -59,7 +59,10 @@ class Destination:
     def draft(self) -> Path:
         return self.scratch / "draft.duckdb"
 
-    def refuse_inputs(self, job: Job) -> None:
+    def refuse_clashes(self, job: Job) -> None:
+        """Refuses a result that would replace one of the job's inputs, or a database that it delivers to."""
+        if any(Path(delivery.to) == self.path for delivery in job.deliver):
+            raise JobError(f"{self.path} is both the result and a database in `deliver`. Choose another --out.")
         for key, spec in job.inputs().items() if self.path.exists() else []:
             if any(self.path.samefile(file.location) for file in local_files(spec)):
                 raise JobError(f"{self.path} is an input of the job ({key}), not its result. Choose another --out.")
