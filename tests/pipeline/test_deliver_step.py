@@ -43,6 +43,7 @@ def test_a_failed_check_delivers_nothing(shop):
 
 
 def test_the_result_is_no_place_to_deliver_to(shop):
+    shop.out = shop.folder / "shop.sqlite"
     shop.keys["deliver"] = [{"to": shop.out.name}]
     shop.save()
     with pytest.raises(JobError, match="both the result and a database"):
