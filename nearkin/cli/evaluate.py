@@ -19,7 +19,7 @@ def evaluate(
     /,
     *,
     known: Known = Known(),  # noqa: B008
-    split: Literal["random", "time"] = "random",
+    split: Literal["random", "time"] | None = None,
     holdout: float = 0.2,
     seed: int = 0,
     cold_items: float = 0,
@@ -35,7 +35,7 @@ def evaluate(
     job
         The job file.
     split
-        Hold out ratings at random, or the latest by the job's ratings.time.
+        Hold out ratings at random, or the latest by the job's ratings.time. Default: by time, where the job has one.
     holdout
         The share to hold out.
     seed
@@ -60,7 +60,7 @@ def evaluate(
         from nearkin.tasks.tune.evaluation import evaluate_lists
         from nearkin.tasks.tune.evidence import Evidence
 
-        if split != "random" or cold_items or cold_users:
+        if split == "time" or cold_items or cold_users:
             raise JobError(f"--split, --cold-items and --cold-users are for a ratings job, and {job} is not one.")
         lists = evaluate_lists(loaded, Evidence(**asdict(known), holdout=holdout, seed=seed), k, Options(engine))
         return print_json(lists.as_json("sections")) if format == "json" else _print(lists)
@@ -70,6 +70,7 @@ def evaluate(
     from nearkin.tasks.evaluate.splits import Split
     from nearkin.tasks.ratings.evaluation import evaluate_job
 
+    split = split or ("time" if loaded.ratings.time else "random")
     held_out = Split(split, holdout, seed, cold_items, cold_users).held_out
     found = evaluate_job(
         loaded, held_out, k, Options(engine), apart=bool(cold_items or cold_users), by_time=split == "time"

@@ -8,6 +8,7 @@ from nearkin.schemas.job.attributes import AnyAttribute, Hierarchy
 from nearkin.schemas.job.common import MAX_K, CommonJob
 from nearkin.schemas.job.inputs import Input, Rows
 from nearkin.schemas.job.neighbours import MAX_ATTRIBUTES
+from nearkin.schemas.job.picks import Picking
 
 Measure = Literal[
     "manhattan",
@@ -34,11 +35,11 @@ class Ratings(Input):
     item: str = "item_id"
     """The column with the item."""
     rating: str | None = None
-    """The column with the rating. Without it, each row is one view or purchase: implicit feedback."""
+    """The column with the rating. Without it, or with `null`, each row is one view or purchase."""
     count: str | None = None
     """For implicit feedback, a column that says how many views or purchases a row stands for."""
     time: str | None = None
-    """A column of dates or numbers, by which `repeats: last` and `evaluate --split time` order the rows."""
+    """A column of dates or numbers, which orders the rows. With no `measure`, top lists are for what comes next."""
 
     @model_validator(mode="after")
     def _columns_agree(self) -> Self:
@@ -69,7 +70,16 @@ class Content(Rows):
         return self
 
 
-class RatingsJob(CommonJob):
+class ExcludedPairs(Input):
+    """Pairs of a user and an item never to recommend."""
+
+    source: str | None = None
+    """The column with the user. Default: as in the ratings, or `user_id`, or `source_id`."""
+    target: str | None = None
+    """The column with the item. Default: as in the ratings, or `item_id`, or `target_id`."""
+
+
+class RatingsJob(Picking, CommonJob):
     ratings: Ratings
     """The table of ratings."""
     neighbours_of: Literal["items", "users"] = "items"
@@ -84,6 +94,10 @@ class RatingsJob(CommonJob):
     """How many neighbours to list for each item or user."""
     recommend: int = Field(10, ge=0, le=MAX_K)
     """How many items to recommend to each user; 0 for neighbours only."""
+    recommend_seen: bool = False
+    """Also recommends items that the user already has, as for groceries."""
+    exclude: ExcludedPairs | None = None
+    """A table of users and items never to recommend to them."""
     repeats: Literal["last", "mean", "sum"] | None = None
     """What to make of a repeated (user, item). Default: an error, but implicit feedback counts repeats."""
     items: Content | None = None
@@ -105,12 +119,28 @@ class RatingsJob(CommonJob):
             )
         return self
 
+    @model_validator(mode="after")
+    def _lists_agree(self) -> Self:
+        self.check_pool("recommend", self.recommend)
+        if not self.recommend and (self.has_picks or self.exclude or self.recommend_seen):
+            raise ValueError("with recommend: 0 there are no top lists to pick or exclude from. Raise recommend")
+        if (self.boost or self.at_most) and not self.items:
+            raise ValueError("boost and at_most name columns of the items. Add items: {path, id}")
+        return self
+
+    @property
+    def uses_neighbours(self) -> bool:
+        """Whether the neighbours count in predictions or top lists."""
+        return self.ratings.explicit or bool(self.measure)
+
     @property
     def blends(self) -> bool:
         return any(content and content.attributes for content in (self.items, self.users))
 
     def inputs(self) -> dict[str, Input]:
         tables: dict[str, Input] = {"ratings": self.ratings}
+        if self.exclude:
+            tables["exclude"] = self.exclude
         for key, content in {"items": self.items, "users": self.users}.items():
             if content:
                 tables[key] = content

@@ -1,8 +1,7 @@
 -- One row is one of an item's k nearest, from its neighbours by ratings (`found`) and by content (`alike`).
 with content as (
-    select source, target, alike.distance, sources.doubt * (1 - alike.distance) as weight
+    select source, target, alike.distance, doubt * (1 - alike.distance) as weight
     from alike
-    inner join sources using (source)
     {% if named %}
     -- A named measure's lists are its formula's alone, so content serves only the items that have no list.
     anti join found using (source)

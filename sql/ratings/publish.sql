@@ -1,18 +1,19 @@
--- A ratings result's tables, but for `neighbours`. The tables in `internal` name users and items by code.
-create table result.internal.users as from coded_users;
-create table result.internal.items as from coded_items;
-create table result.internal.ratings as from coded_ratings;
+-- A ratings result's tables, but for the ranked ones. The tables in `internal` name users and items by code.
+create table result.settings as from "fitted.settings";
 create table result.internal.taste (kind text, "user" integer, voter integer, weight float);
 create table result.internal.votes (kind text, voter integer, item integer, weight float);
 
-create table result.settings as
-select
-    {% for key, value in settings.items() %}
-    {{ value | literal }}::double as {{ key | name }},
-    {% endfor %}
-;
+{% for name in tables if name not in ("settings", "links") %}
+{% set table, _, kind = name.partition(".") %}
+{% if table in ("taste", "votes") %}
+insert into result.internal.{{ table }} select {{ kind | literal }}, * from "fitted.{{ name }}";
+{% else %}
+create table result.internal.{{ name | name }} as from "fitted.{{ name }}";
+{% endif %}
+{% endfor %}
 
-create table result.recommendations (
+-- A job with no users, or with `recommend: 0`, has ranked none.
+create table if not exists result.recommendations (
     user_id text, item_id text, rank integer, score double, prediction double, support integer, basis text
 );
 

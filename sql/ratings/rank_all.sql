@@ -8,10 +8,17 @@ with shared as (
         sources.source,
         postings.target,
         sources.feature,
+        {% if formula == "pearson" %}
+        -- A shift changes no correlation. One by the first shared ratings keeps the sums' digits far from 0.
+        sources.value::double - first_value(sources.value::double) over pair as x,
+        postings.value::double - first_value(postings.value::double) over pair as y
+        {% else %}
         sources.value::double as x,
         postings.value::double as y
+        {% endif %}
     from sources
     inner join postings on sources.feature = postings.feature
+    window pair as (partition by sources.source, postings.target order by sources.feature)
 ),
 
 pairs as (

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import coo_array, csr_array
 
-from nearkin.tasks.common.arrays import starts_of, to_numpy, whole
+from nearkin.tasks.common.arrays import ranges, starts_of, to_numpy
 
 Csr: TypeAlias = csr_array
 
@@ -61,7 +61,29 @@ def row_sums(rows: Csr) -> np.ndarray:
 
 def shares(rows: Csr) -> np.ndarray:
     """Each entry's share of its row's sum."""
-    return rows.data / row_sums(rows)[row_codes(rows)]
+    return rows.data / row_sums(rows).repeat(lengths(rows))
+
+
+def as_float32(rows: Csr, values: np.ndarray) -> Csr:
+    """The same entries with these values, in single precision."""
+    return with_data(rows, values.astype(np.float32, copy=False))
+
+
+def entries_of(rows: Csr, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places in `data` of these rows' entries, and for each the place in `codes` of its row."""
+    starts = rows.indptr[codes]
+    sizes = rows.indptr[codes + 1] - starts
+    return ranges(starts, sizes), np.arange(len(codes)).repeat(sizes)
+
+
+def from_ordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Csr:
+    """From entries whose rows never fall. Each row keeps its entries in the order given."""
+    starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype))
+    return Csr((values, columns, starts.astype(columns.dtype)), shape=shape)
+
+
+def one_row(values: np.ndarray, columns: np.ndarray, width: int) -> Csr:
+    return Csr((values, columns, np.array([0, len(columns)], columns.dtype)), shape=(1, width))
 
 
 def table(columns: dict[str, np.ndarray]) -> pa.Table:
@@ -69,7 +91,7 @@ def table(columns: dict[str, np.ndarray]) -> pa.Table:
 
 
 def numbers(column: pa.Array | pa.ChunkedArray, blank: float = 0) -> np.ndarray:
-    return to_numpy(whole(column) if isinstance(column, pa.ChunkedArray) else column, blank)
+    return to_numpy(column, blank)
 
 
 def to_table(rows: Csr, row: str, column: str, value: str) -> pa.Table:
@@ -89,7 +111,8 @@ def from_shuffled(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, sha
 def from_table(entries: pa.Table, shape: tuple[int, int]) -> Csr:
     """From three columns: the row, the column and the value."""
     row, column, value = map(numbers, entries.columns)
-    return Csr((value, (row, column)), shape=shape)
+    order = np.argsort(row, kind="stable") if (row[1:] < row[:-1]).any() else slice(None)
+    return from_ordered(value[order], row[order], column[order], shape)
 
 
 def batches(codes: np.ndarray, costs: np.ndarray, budget: float) -> Iterator[np.ndarray]:

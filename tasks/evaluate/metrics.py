@@ -1,9 +1,8 @@
 """How good predictions and top lists are, against held-out ratings."""
 
 import numpy as np
-import pyarrow as pa
 
-from nearkin.tasks.common.sparse import Csr, batches, column_counts, lengths, numbers, row_codes, transposed, with_data
+from nearkin.tasks.common.sparse import Csr, batches, column_counts, lengths, row_codes, transposed, with_data
 
 DIVERSITY_LISTS = 500
 
@@ -14,10 +13,6 @@ def rmse(predicted: np.ndarray, actual: np.ndarray) -> float:
 
 def mae(predicted: np.ndarray, actual: np.ndarray) -> float:
     return float(np.mean(abs(predicted - actual)))
-
-
-def ranks(lists: pa.Table, shape: tuple[int, int]) -> Csr:
-    return Csr((numbers(lists["rank"]), (numbers(lists["user"]), numbers(lists["item"]))), shape=shape)
 
 
 def accuracy(listed: Csr, gains: Csr, users: np.ndarray, length: int) -> dict[str, float]:
@@ -50,11 +45,6 @@ def by_chance(relevant: np.ndarray, choices: np.ndarray, length: int) -> dict[st
 
 def _means(precision: np.ndarray, recall: np.ndarray, ndcg: np.ndarray) -> dict[str, float]:
     return {"precision": float(precision.mean()), "recall": float(recall.mean()), "nDCG": float(ndcg.mean())}
-
-
-def filled(lists: pa.Table) -> int:
-    """How many places hold a popular item for want of evidence."""
-    return int(np.count_nonzero(numbers(lists["score"]) <= 0))
 
 
 def novelty(listed: Csr, training: Csr) -> float:

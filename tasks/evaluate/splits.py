@@ -1,13 +1,32 @@
 """Which ratings `evaluate` holds out. The choice depends on the seed and the ratings, not on the file's order."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.common.sparse import row_codes
-from nearkin.tasks.ratings.data.matrix import Matrix
+from nearkin.tasks.common.sparse import Csr, row_codes
+
+
+class Timed(Protocol):
+    @property
+    def ratings(self) -> Csr: ...
+
+    @property
+    def first_times(self) -> np.ndarray | None:
+        """When each rating was first given, if that is known."""
+
+
+def time_cut(times: np.ndarray, share: float) -> int:
+    """The moment after which about this share of the times lie.
+
+    Times of one moment stay together, so that all that is tested comes after all that is learnt.
+    """
+    ordered, count = np.sort(times), round(share * len(times))
+    cut = ordered[max(len(times) - count - 1, 0)]
+    # Where the last moment alone has more than the share, it is the test part.
+    return ordered[max(np.searchsorted(ordered, cut) - 1, 0)] if count and cut == ordered[-1] else cut
 
 
 @dataclass(frozen=True)
@@ -31,7 +50,7 @@ class Split:
         if faults:
             raise JobError(*faults)
 
-    def held_out(self, matrix: Matrix) -> np.ndarray:
+    def held_out(self, matrix: Timed) -> np.ndarray:
         """For each rating, whether it is in the test part."""
         ratings, random = matrix.ratings, np.random.default_rng(self.seed)
         cold = (random.random(ratings.shape[1]) < self.cold_items)[ratings.indices]
@@ -39,8 +58,6 @@ class Split:
         count = round(self.share * ratings.nnz)
         if self.by == "random":
             return cold | (random.permutation(ratings.nnz) < count)
-        if matrix.history is None:
+        if (times := matrix.first_times) is None:
             raise JobError("A split by time needs a column of times. Name it in the job, as ratings.time.")
-        # Ratings of one moment stay together, so that all that is tested comes after all that is learnt.
-        times = matrix.history.firsts
-        return cold | (times > np.sort(times)[ratings.nnz - count - 1]) if count else cold
+        return cold | (times > time_cut(times, self.share))

@@ -12,13 +12,38 @@ class Choices:
     """The ridge penalty of the baseline's latent factors. None: it has no factors."""
     damping: float = 0.1
     """Added to the neighbours' weights in a prediction, so that a few weak neighbours move it little."""
+
     liking_power: float = 0.5
-    """How much more a high rating counts than a low one in a top list."""
+    """How much more a high rating counts than a middling one in a top list."""
     regression_penalty: float | None = None
-    """The ridge penalty, in mean items' worth, of a regression among the popular items. None: the walk alone."""
+    """The ridge penalty of EASE, in mean items' worth. None: the links are those of RP3β."""
     activity_power: float = 0.5
     """How much less the walk trusts a user who rated many items."""
     source_power: float = 0.5
     """How much less a rated item says about a user for being popular."""
-    target_power: float = 0.4
+    target_power: float = 0.3
     """How much less an item is recommended for being popular: the β of RP3β."""
+    low_rank_weight: float = 0
+    """The size of the low-rank links, relative to the walk's."""
+    repeat_weight: float = 1
+    """With `recommend_seen`, an item's vote for itself, relative to its votes for all others."""
+
+    half_life: float | None = None
+    """A rating counts half towards recent popularity once this share of the ratings came after it. None: no trend."""
+    trend_weight: float = 0
+    """How many of the user's own ratings recent popularity is worth."""
+    lift_power: float = 0
+    """How much a link to an item grows with the item's rise in popularity."""
+    recency_power: float = 0
+    """How much more a user's latest ratings count than earlier ones."""
+    sequence_share: float = 0
+    """The share of an item's votes that goes to the items that came soon after it."""
+
+    @property
+    def rarity_power(self) -> float:
+        """`source_power`, which EASE has no use for."""
+        return 0 if self.regression_penalty else self.source_power
+
+
+NAMED_MEASURE = Choices(damping=0, liking_power=1, activity_power=0, source_power=0, target_power=0)
+"""With a named measure nothing is chosen, and a taste is the plain liking."""

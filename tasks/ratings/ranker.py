@@ -11,15 +11,23 @@ from nearkin.tasks.ratings.search.searcher import Searcher
 
 
 class RatingsRanker:
+    """Gives `neighbours`, and the neighbours' weights in predictions and top lists as `internal.links`."""
+
     def __init__(self, job: RatingsJob, prepared: Tables, options: Options) -> None:
-        self.ids = prepared["ids"]["id"].combine_chunks()
-        entries = prepared["vectors"]
-        vectors = from_table(entries, (len(self.ids), int(numbers(entries["feature"]).max(initial=0)) + 1))
-        self.nearest = finder(job, Searcher(options), vectors, prepared.get("alike"))
+        self.ids, self.weighs = prepared["ids"]["id"].combine_chunks(), job.uses_neighbours
+        entries, count, searcher = prepared["vectors"], len(self.ids), Searcher(options)
+        vectors = from_table(entries, (count, int(numbers(entries["feature"]).max(initial=0)) + 1))
+        alike = from_table(prepared["alike"], (count, count)) if "alike" in prepared else None
+        allowed = numbers(prepared["allowed"][0]) if "allowed" in prepared else None
+        self.listed = finder(job, searcher, vectors, alike, allowed)
+        # An item that `items.where` leaves out is in no list, but its ratings still count in predictions.
+        self.unlimited = finder(job, searcher, vectors, alike) if allowed is not None and self.weighs else None
 
     def rank(self, partition: pa.Table) -> Tables:
-        pairs = self.nearest(numbers(partition["code"]))
+        codes = numbers(partition["code"])
+        pairs = self.listed(codes)
         neighbours = pairs.drop_columns("weight")
         for place, side in enumerate(("source", "target")):
             neighbours = neighbours.set_column(place, f"{side}_id", self.ids.take(pairs[side]))
-        return {"neighbours": neighbours, "internal.links": pairs.select(["source", "target", "weight"])}
+        links = (self.unlimited(codes) if self.unlimited else pairs).select(["source", "target", "weight"])
+        return {"neighbours": neighbours, "internal.links": links if self.weighs else links[:0]}

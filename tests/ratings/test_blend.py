@@ -9,7 +9,7 @@ from nearkin.schemas.errors import JobError
 from nearkin.tasks.evaluate.splits import Split
 from nearkin.tasks.pipeline.steps import run_job
 from nearkin.tasks.ratings.evaluation import evaluate_job
-from nearkin.tasks.ratings.models import blend
+from nearkin.tasks.ratings.models import content
 
 GENRES = ["drama", "horror", "comedy"]
 FILMS = pa.table({"id": [f"{genre}{n}" for genre in GENRES for n in range(10)], "genre": np.repeat(GENRES, 10)})
@@ -55,8 +55,7 @@ def test_content_fades_as_ratings_come_in(tmp_path):
 
 
 def test_an_item_with_three_ratings_gets_a_quarter_of_a_new_items_votes():
-    twins, liked = csr_array([[0.0, 1], [1, 0]]), csr_array([[1.0, 0]] * 3)
-    votes = blend.of_content(twins, liked, worth=1).votes
+    votes = content.content_votes(csr_array([[0.0, 1], [1, 0]]), np.array([3, 0]), worth=1)
     assert votes[1, 0] == pytest.approx(votes[0, 1] / 4)
     assert votes[1, 0] > 0
 

@@ -100,7 +100,7 @@ def timed(events, **keys):
 def test_a_split_by_time_trains_on_what_was_known_then(monkeypatch, repeats, known):
     events = [("u", "a", 5, 9), ("u", "a", 1, 1), ("u", "a", 3, 2), ("v", "b", 1, 3), ("u", "b", 1, 8)]
     trained, model = [], evaluation.Model
-    monkeypatch.setattr(evaluation, "Model", lambda *given: (trained.append(given[1]), model(*given))[1])
+    monkeypatch.setattr(evaluation, "Model", lambda *given: (trained.append(given[1].ratings), model(*given))[1])
     job = timed(events, repeats=repeats, rating=repeats and "rating")
     assert evaluate_job(job, Split("time", 0.34).held_out, by_time=True).counts["held_out"] == 1
     assert trained[0].toarray().tolist() == [[known, 0], [0, 1]]

@@ -36,7 +36,7 @@ def read(path):
         ("rating: rating, time: day", "repeats: last", 1),
         ("rating: rating", "repeats: mean", 2.5),
         ("rating: rating", "repeats: sum", 5),
-        ("", "", 2),
+        ("rating: null", "", 2),
         ("count: rating", "", 5),
     ],
 )

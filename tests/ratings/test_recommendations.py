@@ -1,15 +1,11 @@
 import csv
 
-import numpy as np
 import pyarrow as pa
 import pytest
-from scipy.sparse import csr_array
 from support.ratings_jobs import ENGINES, drawn, flat, job_of, rows, stored, two_tastes
 
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.ratings.choices import Choices
-from nearkin.tasks.ratings.models import evidence
 
 
 def predicted(result, *pairs):
@@ -83,17 +79,6 @@ def test_a_small_sheet_gets_what_its_users_would_like(keys, tmp_path):
     result = stored(job_of(two_tastes(60, 20, 0.5), recommend=1, **keys), tmp_path)
     found = rows(result, "select user_id, item_id from recommendations")
     assert sum(int(user[1:]) % 2 == int(item[1:]) % 2 for user, item in found) >= 58
-
-
-def test_the_regression_leaves_rare_items_to_the_walk(monkeypatch):
-    monkeypatch.setattr(evidence, "REGRESSION_ITEMS", 3)
-    rated = np.array([[1, 1, 0, 0], [1, 1, 1, 0], [0, 1, 1, 1], [1, 0, 1, 0], [1, 1, 0, 0]], float)
-    walk = csr_array(np.triu(np.ones((4, 4)), 1).T)
-    votes = evidence.of_regression(csr_array(rated), walk, Choices(regression_penalty=1)).votes.toarray()
-    others = rated[:, 1:3]
-    ridge = np.linalg.solve(others.T @ others + 11 / 3 * np.eye(2), others.T @ rated[:, 0])
-    assert votes[:3, 0] == pytest.approx([0, *ridge])
-    assert votes[3, 0] == votes[3, 1] == votes[3, 2] > 0
 
 
 @pytest.mark.parametrize("measure", [None, "cosine"])

@@ -1,6 +1,6 @@
 """When each rating was given, and given again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,8 @@ from nearkin.tasks.common.arrays import nulls, starts_of, to_numpy
 from nearkin.tasks.ingest import Table, read_values
 from nearkin.tasks.ingest.parsing.values import Style
 
+# Numbers in this range, from 1990 to 2096, are taken for Unix times in seconds, or in smaller units.
+_UNIX_SECONDS = 6.3e8, 4e9
 _READINGS: list[tuple[Kind, str]] = [("date", "dmy"), ("date", "mdy"), ("number", "")]
 
 
@@ -23,13 +25,25 @@ class History:
 
     values: np.ndarray
     times: np.ndarray
+    """Whole numbers from 0 on, one for each distinct moment."""
     starts: np.ndarray
     repeats: str | None
+    days: np.ndarray | None = None
+    """Each moment as a number of days, where the times are dates."""
 
     @property
     def firsts(self) -> np.ndarray:
         """When each rating was first given."""
         return self.times[self.starts]
+
+    @property
+    def lasts(self) -> np.ndarray:
+        return np.maximum.reduceat(self.times, self.starts)
+
+    def next_after(self, time: float) -> np.ndarray:
+        """When each rating was next given after that time, or else last given."""
+        later = np.minimum.reduceat(np.where(self.times > time, self.times, np.iinfo(np.int64).max), self.starts)
+        return np.minimum(later, self.lasts)
 
     def until(self, time: float) -> np.ndarray:
         """Each rating as it stood at that time, if it had been given by then."""
@@ -39,11 +53,17 @@ class History:
             return self.values[self.starts + counts - 1]
         return np.add.reduceat(self.values * known, self.starts) / (counts if self.repeats == "mean" else 1)
 
-    def of(self, ratings: np.ndarray) -> "History":
-        """Of the ratings that are marked."""
-        sizes = np.diff(self.starts, append=len(self.times))
-        rows = ratings.repeat(sizes)
-        return History(self.values[rows], self.times[rows], starts_of(sizes[ratings])[:-1], self.repeats)
+    def of(self, ratings: np.ndarray, until: float = np.inf) -> "History":
+        """Of the ratings that are marked, each of which had been given by that time."""
+        rows = ratings.repeat(np.diff(self.starts, append=len(self.times))) & (self.times <= until)
+        starts = starts_of(rows)[self.starts[ratings]]
+        return replace(self, values=self.values[rows], times=self.times[rows], starts=starts)
+
+
+def in_order(users: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The order of some ratings by user and time. Those of one moment are in a seeded random order."""
+    shuffled = np.random.default_rng(0).permutation(len(users))
+    return shuffled[np.argsort((users * (times.max(initial=0) + np.int64(1)) + times)[shuffled], kind="stable")]
 
 
 def _readable(values: pa.Array) -> pa.Array:
@@ -56,9 +76,11 @@ def _readable(values: pa.Array) -> pa.Array:
 TIME = Check(_readable, "not times", "Write each as a date or a number, or remove ratings.time.")
 
 
-def places_in_time(table: Table, need: ColumnSpec, spec: Input) -> np.ndarray:
-    """The column is still text where its dates are ambiguous, or where faulty rows were set aside."""
-    [times] = table.read([need])
+def places_in_time(
+    times: pa.Array, table: Table, need: ColumnSpec, spec: Input
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The `times` and `days` of a History."""
+    # The column is still text where its dates are ambiguous, or where faulty rows were set aside.
     if times.type == pa.string():
         readings = [(kind, order) for kind, order in _READINGS if order in ("", spec.date_order or order)]
         found = [read_values(times, kind, style=Style(spec.decimal or ".", order)) for kind, order in readings]
@@ -69,4 +91,19 @@ def places_in_time(table: Table, need: ColumnSpec, spec: Input) -> np.ndarray:
                 "or it mixes dates with numbers.\n"
                 "Add `date_order: dmy` or `date_order: mdy` to ratings, or correct the rows."
             )
-    return to_numpy(pc.rank(times, tiebreaker="dense")).astype(np.int64)
+    places = to_numpy(pc.rank(times, tiebreaker="dense")).astype(np.int64) - 1
+    examples = np.empty(places.max() + 1, int)
+    examples[places] = np.arange(len(places))
+    return places, _as_days(times.take(examples))
+
+
+def _as_days(moments: pa.Array) -> np.ndarray | None:
+    """`moments` rise."""
+    if pa.types.is_timestamp(moments.type) or pa.types.is_date(moments.type):
+        return to_numpy(moments).astype("datetime64[s]").astype(np.int64) / 86_400
+    if pa.types.is_integer(moments.type) or pa.types.is_floating(moments.type):
+        for per_second in (1, 1e3, 1e6, 1e9):
+            seconds = to_numpy(moments) / per_second
+            if _UNIX_SECONDS[0] < seconds[0] and seconds[-1] < _UNIX_SECONDS[1]:
+                return seconds / 86_400
+    return None

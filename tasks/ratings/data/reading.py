@@ -1,5 +1,6 @@
 """Reads a long or wide table of ratings into a Matrix."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.sparse import from_shuffled, numbers
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.ingest import ROW, ingest, ingest_wide
+from nearkin.tasks.ratings.data.guards import refuse_placeholder, refuse_unnamed_ratings
 from nearkin.tasks.ratings.data.history import TIME, History, places_in_time
 from nearkin.tasks.ratings.data.matrix import Matrix, encode
-from nearkin.tasks.validate import validate
+from nearkin.tasks.validate import read_validated, validate
 
 REPEATS_SHOWN = 5
 CELLS_PER_BATCH = 2_000_000
@@ -42,13 +44,14 @@ class Entries(NamedTuple):
     values: np.ndarray
 
 
-class Reader:
+class RatingsTable:
     def __init__(self, job: RatingsJob, db: Connection, threads: int) -> None:
         self.job, self.spec, self.threads = job, job.ratings, threads
-        self.time: list[ColumnSpec] = []
+        self.columns: list[pa.Array] = []
         spec = job.ratings
         if spec.layout == "wide":
-            self.table, self.needs = ingest_wide(db, "ratings", spec, spec.user)
+            self.table, (user, *items) = ingest_wide(db, "ratings", spec, spec.user)
+            self.needs = [user, *(replace(need, checks=[RATING]) for need in items)]
             return
         self.needs = [
             ColumnSpec(spec.user or "user_id", "id", "ratings.user", filled=True),
@@ -62,7 +65,12 @@ class Reader:
         self.table = ingest(db, "ratings", spec, self.needs + self.time)
 
     def validate(self) -> None:
-        validate(self.table, self.needs + self.time, self.job, may_be_empty=self.job.blends)
+        if self.spec.layout == "wide":
+            validate(self.table, self.needs, self.job, may_be_empty=self.job.blends)
+            return
+        if "rating" not in self.spec.model_fields_set and not self.spec.count:
+            refuse_unnamed_ratings(self.table, self.needs + self.time)
+        self.columns = read_validated(self.table, self.needs + self.time, self.job, may_be_empty=self.job.blends)
 
     def matrix(self, more_users: pa.Array | None, more_items: pa.Array | None) -> Matrix:
         """The validated table. The other ids are those of users and items that may have no ratings."""
@@ -83,32 +91,13 @@ class Reader:
             parts.append((user_codes[start + row], item_codes[column], numbers(cells.drop_null())))
             start += len(ids)
         entries = Entries(*map(np.concatenate, zip(*parts, strict=True)))
-        if (abs(entries.values) > MAX_RATING).any():
-            user, item, value = (part[np.argmax(abs(entries.values))] for part in entries)
-            raise JobError(
-                f"{self.table.label}: user {quoted(users[user])} rated {quoted(items[item])}"
-                f" {value:g}, which is {RATING.problem}. {RATING.remedy}"
-            )
         if len(entries.values) == start * len(item_codes) > 0 and "missing_value" not in self.spec.model_fields_set:
-            self._refuse_placeholder(entries.values)
+            refuse_placeholder(self.table.label, entries.values, wide=True)
         return Matrix(users, items, from_shuffled(entries.values, *entries[:2], (len(users), len(items))))
 
-    def _refuse_placeholder(self, values: np.ndarray) -> None:
-        negative = np.unique(values[values < 0])
-        if len(negative) == 1 and (negative[0] == -1 or -negative[0] > values.max() > 0):
-            value, sign = negative[0], f"{negative[0]:g} is its only negative value"
-        elif (values == 0).mean() > 0.5:
-            value, sign = 0, "most of its values are 0"
-        else:
-            return
-        raise JobError(
-            f"{self.table.label}: the table has no blank cell, and {sign}.\n"
-            f'If {value:g} means "not rated", add missing_value: {value:g} to ratings.'
-            " If it is a rating, add missing_value: null."
-        )
-
     def _long(self, more_users: pa.Array | None, more_items: pa.Array | None) -> Matrix:
-        user_ids, item_ids, *given = self.table.read(self.needs)
+        columns, self.columns = self.columns, []
+        (user_ids, item_ids, *given), times = columns[: len(self.needs)], columns[-1]
         sides = [(user_ids, more_users), (item_ids, more_items)]
         (user_codes, users), (item_codes, items) = in_parallel(lambda side: encode(*side), sides, self.threads)
         places = np.arange(len(user_codes))
@@ -118,11 +107,17 @@ class Reader:
         entries = Entries(user_codes, item_codes, numbers(given[0].drop_null()) if given else np.ones(len(places)))
         shape, blanks = (len(users), len(items)), len(user_ids) - len(places)
 
+        if self.spec.rating and "missing_value" not in self.spec.model_fields_set:
+            refuse_placeholder(self.table.label, entries.values, wide=False)
+
         # This adds repeats up. Most tables have none, and are spared the sort below.
         ratings, history = from_shuffled(entries.values, *entries[:2], shape), None
         if ratings.nnz < len(places) or (self.spec.time and len(places)):
             keys = user_codes.astype(np.int64) * len(items) + item_codes
-            when = places_in_time(self.table, self.time[0], self.spec)[places] if self.spec.time else places
+            when, days = places, None
+            if self.spec.time:
+                when, days = places_in_time(times, self.table, self.time[0], self.spec)
+                when = when[places]
             order = np.lexsort((when, keys))
             firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
             sizes = np.diff(firsts, append=len(order))
@@ -130,7 +125,7 @@ class Reader:
                 shown = np.flatnonzero(sizes > 1)[:REPEATS_SHOWN]
                 groups = [places[order[firsts[i] : firsts[i] + sizes[i]]] for i in shown]
                 raise self._repeated(int((sizes > 1).sum()), groups, user_ids, item_ids)
-            history = History(entries.values[order], when[order], firsts, self.job.repeats)
+            history = History(entries.values[order], when[order], firsts, self.job.repeats, days)
             ratings.data = history.until(np.inf)
         if not self.spec.explicit:
             history = history and history.of(ratings.data > 0)

@@ -1,14 +1,15 @@
-"""What a rating would be before any neighbour is asked: the mean, two biases and, where they help, latent factors."""
+"""The baseline of a rating: the mean + the user's bias + the item's bias, and latent factors where it has them.
 
-from dataclasses import dataclass, replace
+The biases minimise Σ (rating − baseline)² + shrinkage × Σ bias², by alternating least squares.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from nearkin.tasks.common.sparse import Csr, column_counts, lengths, pattern, row_codes, row_sums, transposed, with_data
+from nearkin.tasks.common.sparse import Csr, column_counts, lengths, pattern, row_codes, row_sums, with_data
 
 BIAS_SWEEPS = 10
-FACTORS = 12
-FACTOR_SWEEPS = 6
 ROWS_PER_BATCH = 50_000
 
 
@@ -45,32 +46,6 @@ def fit_biases(ratings: Csr, user_shrinkage: float, item_shrinkage: float, prior
     return Baseline(mean, np.append(users, 0)[:, None], np.append(items, 0)[:, None])
 
 
-def add_factors(biases: Baseline, ratings: Csr, penalty: float) -> Baseline:
-    """Alternating least squares on what the biases leave over, in units of its spread, so that scale is no matter."""
-    residuals = biases.deviations(ratings)
-    spread = residuals.data.std() or 1.0
-    by_user = with_data(residuals, residuals.data / spread)
-    by_item = transposed(by_user)
-    items, rated = np.zeros((ratings.shape[1], FACTORS)), lengths(by_item) > 0
-    items[rated] = np.random.default_rng(0).normal(0, 0.1, (rated.sum(), FACTORS))
-    for _ in range(FACTOR_SWEEPS):
-        users = _solve(by_user, items, penalty)
-        items = _solve(by_item, users, penalty)
-    return replace(
-        biases,
-        users=np.hstack([biases.users, np.pad(users * spread, ((0, 1), (0, 0)))]),
-        items=np.hstack([biases.items, np.pad(items, ((0, 1), (0, 0)))]),
-    )
-
-
-def _solve(rows: Csr, others: np.ndarray, penalty: float) -> np.ndarray:
-    """Each row's ridge regression on the factors of its columns."""
-    first, second = np.triu_indices(FACTORS)
-    products = others[:, first] * others[:, second]
-    solved = []
-    for start in range(0, rows.shape[0], ROWS_PER_BATCH):
-        part = rows[start : start + ROWS_PER_BATCH]
-        gram = np.empty((part.shape[0], FACTORS, FACTORS))
-        gram[:, first, second] = gram[:, second, first] = pattern(part) @ products + penalty * (first == second)
-        solved.append(np.linalg.solve(gram, (part @ others)[..., None])[..., 0])
-    return np.concatenate(solved)
+def user_bias(baseline: Baseline, items: np.ndarray, ratings: np.ndarray, shrinkage: float) -> float:
+    """The bias that `fit_biases` gives a user with these ratings."""
+    return float((ratings - baseline.mean - baseline.items[items, 0]).sum() / (len(items) + shrinkage))

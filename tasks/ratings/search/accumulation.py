@@ -9,7 +9,7 @@ from nearkin.tasks.common.inverted import Sparse
 from nearkin.tasks.ratings.search.sums import DIFFERENCES, MOMENTS, PRODUCTS, Rule, add
 
 
-class Scratch(NamedTuple):
+class Accumulator(NamedTuple):
     """One thread's working memory. `sums` and `seen` are all zero between sources."""
 
     sums: np.ndarray
@@ -27,23 +27,23 @@ def _span(rows: Sparse, row: int) -> tuple[np.uint64, np.uint64]:
 
 
 @inlined
-def touch(scratch: Scratch, touched: int, target: int) -> int:
-    scratch.touched[touched] = target
-    touched += not scratch.seen[target]
-    scratch.seen[target] = True
+def touch(memory: Accumulator, touched: int, target: int) -> int:
+    memory.touched[touched] = target
+    touched += not memory.seen[target]
+    memory.seen[target] = True
     return touched
 
 
 @inlined
-def _spread(postings: Sparse, feature: int, x: float, sums: np.ndarray, width: int) -> None:
+def _add_postings(postings: Sparse, feature: int, x: float, sums: np.ndarray, width: int) -> None:
     start, stop = _span(postings, feature)
     for entry in range(start, stop):
         add(sums, postings.columns[entry], width, x, postings.values[entry])
 
 
 @inlined
-def _spread_packed(postings: Sparse, feature: int, x: int, packed: np.ndarray) -> None:
-    """As `_spread`, with one addition for both sums: n is the low half and Σxy the high half."""
+def _add_postings_packed(postings: Sparse, feature: int, x: int, packed: np.ndarray) -> None:
+    """As `_add_postings`, with one addition for both sums: n is the low half and Σxy the high half."""
     start, stop = _span(postings, feature)
     high = np.int64(x) << 32
     for entry in range(start, stop):
@@ -51,22 +51,22 @@ def _spread_packed(postings: Sparse, feature: int, x: int, packed: np.ndarray) -
 
 
 @inlined
-def _probe(postings: Sparse, feature: int, x: float, scratch: Scratch, touched: int, width: int) -> None:
-    """As `_spread`, for the touched targets alone."""
+def _probe(postings: Sparse, feature: int, x: float, memory: Accumulator, touched: int, width: int) -> None:
+    """As `_add_postings`, for the touched targets alone."""
     start, stop = postings.starts[feature], postings.starts[feature + 1]
     for place in range(touched):
-        target = scratch.touched[place]
+        target = memory.touched[place]
         # A target stands no further in than its own number, nor further from the end than the last target is.
-        low, high = max(start, stop - (len(scratch.seen) - target)), min(stop - 1, start + target)
+        low, high = max(start, stop - (len(memory.seen) - target)), min(stop - 1, start + target)
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if postings.columns[middle] < target else (low, middle)
         if postings.columns[low] == target:
-            add(scratch.sums, target, width, x, postings.values[low])
+            add(memory.sums, target, width, x, postings.values[low])
 
 
 @inlined
-def accumulate(sources: Sparse, source: int, postings: Sparse, crowded: int, rule: Rule, scratch: Scratch) -> int:
+def accumulate(sources: Sparse, source: int, postings: Sparse, crowded: int, rule: Rule, memory: Accumulator) -> int:
     """Fills the sums. Returns how many targets it touched, or −1 where that is too many to be worth listing."""
     start, stop = _span(sources, source)
     work, longest, hub = 0, 0, np.int64(-1)
@@ -84,25 +84,25 @@ def accumulate(sources: Sparse, source: int, postings: Sparse, crowded: int, rul
         hub = np.int64(-1)
 
     touched = -1
-    if hub >= 0 or 4 * work < len(scratch.seen):
+    if hub >= 0 or 4 * work < len(memory.seen):
         touched = 0
         for entry in range(start, stop):
             if sources.columns[entry] != hub:
                 first, last = _span(postings, sources.columns[entry])
                 for posting in range(first, last):
-                    touched = touch(scratch, touched, postings.columns[posting])
+                    touched = touch(memory, touched, postings.columns[posting])
 
     for entry in range(start, stop):
         feature, x = np.int64(sources.columns[entry]), sources.values[entry]
         if feature == hub:
-            _probe(postings, feature, x, scratch, touched, rule.width)
-        elif len(scratch.packed):
-            _spread_packed(postings, feature, x, scratch.packed)
+            _probe(postings, feature, x, memory, touched, rule.width)
+        elif len(memory.packed):
+            _add_postings_packed(postings, feature, x, memory.packed)
         # Each call has a constant width, and so compiles to a loop with no branch in it.
         elif rule.width == PRODUCTS:
-            _spread(postings, feature, x, scratch.sums, PRODUCTS)
+            _add_postings(postings, feature, x, memory.sums, PRODUCTS)
         elif rule.width == DIFFERENCES:
-            _spread(postings, feature, x, scratch.sums, DIFFERENCES)
+            _add_postings(postings, feature, x, memory.sums, DIFFERENCES)
         else:
-            _spread(postings, feature, x, scratch.sums, MOMENTS)
+            _add_postings(postings, feature, x, memory.sums, MOMENTS)
     return touched

@@ -1,4 +1,4 @@
-"""The one question that a ratings job asks again and again: for each sparse row, which k rows are nearest?"""
+"""A search for each sparse row's k nearest rows, by one of the measures."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ class Comparison:
     """Sources × targets: the pairs never to list."""
     source_norms: np.ndarray
     target_norms: np.ndarray
-    """What `cosine` and `jaccard` take for Σx² and Σy². With all at 1, a cosine is a plain product."""
+    """What `cosine` and `jaccard` take for Σx² and Σy²."""
     k: int
     formula: str = "cosine"
     """A formula of `sql/ratings/score.sql`."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearkin.schemas.job.ratings import RatingsJob
-from nearkin.tasks.common.sparse import Csr, column_counts, narrowed, row_codes, transposed, with_data
+from nearkin.tasks.common.sparse import Csr, column_counts, narrowed, transposed, with_data
 from nearkin.tasks.ratings.models.baseline import Baseline
 from nearkin.tasks.ratings.search.comparison import Comparison, among
 
@@ -29,9 +29,6 @@ def vectors(job: RatingsJob, ratings: Csr, biases: Baseline) -> Csr:
     if job.measure == "adjusted_cosine":
         means = np.ones(rows.shape[0]) @ rows / np.maximum(column_counts(rows), 1)
         return with_data(rows, _without_noise(rows.data - means[rows.indices], rows))
-    if job.measure == "pearson":
-        # A shift changes no correlation, and keeps the sums' digits where ratings lie far from 0.
-        return narrowed(with_data(rows, rows.data.astype(float) - rows.data[rows.indptr[row_codes(rows)]]))
     return rows
 
 

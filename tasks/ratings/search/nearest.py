@@ -6,7 +6,7 @@ import numpy as np
 
 from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.common.inverted import Sparse
-from nearkin.tasks.ratings.search.accumulation import Scratch, accumulate, touch
+from nearkin.tasks.ratings.search.accumulation import Accumulator, accumulate, touch
 from nearkin.tasks.ratings.search.heap import Heap, keep, sort, wants
 from nearkin.tasks.ratings.search.sums import COSINE, PRODUCTS, Rule, add, distance
 
@@ -24,7 +24,7 @@ class Crowd(NamedTuple):
     """For each entry, where its run ends."""
 
 
-class Index(NamedTuple):
+class TargetIndex(NamedTuple):
     postings: Sparse
     """For each feature, the targets that have it, in rising order."""
     norms: np.ndarray
@@ -34,7 +34,7 @@ class Index(NamedTuple):
     crowd: Crowd
 
 
-class Found(NamedTuple):
+class Shortlists(NamedTuple):
     """How many targets each source has. Then, source after source, the targets from the nearest on and their sums."""
 
     counts: np.ndarray
@@ -44,7 +44,7 @@ class Found(NamedTuple):
 
 
 @inlined
-def _may_reach(floor: float, index: Index, sums: np.ndarray, target: np.uint64, shrinkage: float) -> bool:
+def _may_reach(floor: float, index: TargetIndex, sums: np.ndarray, target: np.uint64, shrinkage: float) -> bool:
     """Most pairs are well short of the cosine that they must beat, and that shows without a root or a division."""
     first = target * np.uint64(PRODUCTS)
     n = np.float64(sums[first])
@@ -52,10 +52,10 @@ def _may_reach(floor: float, index: Index, sums: np.ndarray, target: np.uint64, 
 
 
 @inlined
-def _select(index: Index, norm: float, rule: Rule, scratch: Scratch, touched: int, heap: Heap) -> int:
+def _select(index: TargetIndex, norm: float, rule: Rule, memory: Accumulator, touched: int, heap: Heap) -> int:
     """Puts the nearest targets on the heap, and returns how many there are."""
-    sums, size, floor = scratch.sums, 0, -np.inf
-    count = touched if touched >= 0 else len(scratch.seen)
+    sums, size, floor = memory.sums, 0, -np.inf
+    count = touched if touched >= 0 else len(memory.seen)
     for start in range(0, count, BLOCK):
         if touched < 0 and rule.formula == COSINE and start + BLOCK <= count:
             # A loop with no exit runs on several targets at once.
@@ -65,7 +65,7 @@ def _select(index: Index, norm: float, rule: Rule, scratch: Scratch, touched: in
             if not hopeful:
                 continue
         for place in range(start, min(start + BLOCK, count)):
-            target = np.uint32(scratch.touched[place] if touched >= 0 else place)
+            target = np.uint32(memory.touched[place] if touched >= 0 else place)
             if rule.formula == COSINE and not _may_reach(floor, index, sums, np.uint64(target), rule.shrinkage):
                 continue
             if sums[np.uint64(target * rule.width)] >= rule.min_overlap:
@@ -79,16 +79,16 @@ def _select(index: Index, norm: float, rule: Rule, scratch: Scratch, touched: in
 
 @inlined
 def _select_from_crowd(
-    index: Index, x: float, norm: float, rule: Rule, scratch: Scratch, touched: int, heap: Heap, size: int
+    index: TargetIndex, x: float, norm: float, rule: Rule, memory: Accumulator, touched: int, heap: Heap, size: int
 ) -> tuple[int, int]:
     """Adds the untouched targets. A run's ids rise, so after one that is not wanted none is. Returns both counts."""
     crowd, entry = index.crowd, 0
     while entry < len(crowd.targets):
         target = crowd.targets[entry]
-        if not scratch.seen[target]:
-            touched = touch(scratch, touched, target)
-            add(scratch.sums, target, rule.width, x, crowd.values[entry])
-            apart = distance(scratch.sums, target, norm, index.norms[target], rule)
+        if not memory.seen[target]:
+            touched = touch(memory, touched, target)
+            add(memory.sums, target, rule.width, x, crowd.values[entry])
+            apart = distance(memory.sums, target, norm, index.norms[target], rule)
             if not wants(heap, size, target, apart):
                 entry = crowd.ends[entry]
                 continue
@@ -99,22 +99,28 @@ def _select_from_crowd(
 
 @kernel
 def nearest(
-    sources: Sparse, norms: np.ndarray, barred: Sparse, index: Index, rule: Rule, scratch: Scratch, found: Found
+    sources: Sparse,
+    norms: np.ndarray,
+    barred: Sparse,
+    index: TargetIndex,
+    rule: Rule,
+    memory: Accumulator,
+    found: Shortlists,
 ) -> None:
-    sums, width, listed = scratch.sums, rule.width, 0
+    sums, width, listed = memory.sums, rule.width, 0
     for source in range(len(norms)):
-        touched = accumulate(sources, source, index.postings, index.crowd.feature, rule, scratch)
+        touched = accumulate(sources, source, index.postings, index.crowd.feature, rule, memory)
         for entry in range(barred.starts[source], barred.starts[source + 1]):
             sums[barred.columns[entry] * width] = 0
             if touched >= 0:
-                touched = touch(scratch, touched, barred.columns[entry])
+                touched = touch(memory, touched, barred.columns[entry])
 
-        heap = Heap(found.targets[listed : listed + len(scratch.distances)], scratch.distances, sums, width)
-        size = _select(index, norms[source], rule, scratch, touched, heap)
+        heap = Heap(found.targets[listed : listed + len(memory.distances)], memory.distances, sums, width)
+        size = _select(index, norms[source], rule, memory, touched, heap)
         for entry in range(sources.starts[source], sources.starts[source + 1]):
             if touched >= 0 and sources.columns[entry] == index.crowd.feature:
                 x = sources.values[entry]
-                touched, size = _select_from_crowd(index, x, norms[source], rule, scratch, touched, heap, size)
+                touched, size = _select_from_crowd(index, x, norms[source], rule, memory, touched, heap, size)
         found.counts[source] = size
         sort(heap, size)
         for rank in range(size):
@@ -127,6 +133,6 @@ def nearest(
             for place in range(len(sums)):
                 sums[place] = 0
         for place in range(touched):
-            scratch.seen[scratch.touched[place]] = False
+            memory.seen[memory.touched[place]] = False
             for term in range(width):
-                sums[scratch.touched[place] * width + term] = 0
+                sums[memory.touched[place] * width + term] = 0

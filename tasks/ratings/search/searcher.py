@@ -1,21 +1,35 @@
-"""Answers a Comparison with either engine. Both give the same rows."""
+"""Runs a job's searches, with the compiled kernels once they are worth loading. The rows are the same without."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.tasks.common.database import connect, fetch
+from nearkin.tasks.common.database import Connection, connect, fetch
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.common.sparse import Csr, batches, filter_entries, from_table, narrowed, numbers, table, to_table
+from nearkin.tasks.common.sparse import (
+    Csr,
+    batches,
+    filter_entries,
+    from_ordered,
+    from_table,
+    narrowed,
+    numbers,
+    table,
+    to_table,
+)
 from nearkin.tasks.ratings.search.comparison import Comparison
+from nearkin.tasks.ratings.search.products import Largest, Product, largest_by_kernel, largest_by_numpy
 
 # About as many joined rows as SQL gets through while Numba loads.
 SQL_STEPS = 1_000_000
 # What a query costs however small it is, in joined rows.
 QUERY_STEPS = 50_000
+# What NumPy takes for a row of a product, in joined rows.
+ROW_STEPS = 100
 BYTES_PER_JOINED_ROW = 1_000
 PAIRS_PER_BATCH = 1_000_000
 
@@ -32,7 +46,7 @@ def in_batches(codes: np.ndarray, length: int) -> Iterator[np.ndarray]:
 def links_of(pairs: pa.Table, count: int) -> Csr:
     """Sources × targets: the weight of each listed pair, where that is above 0."""
     links = from_table(pairs.select(["source", "target", "weight"]), (count, count))
-    return filter_entries(links, links.data > 0)
+    return links if (links.data > 0).all() else filter_entries(links, links.data > 0)
 
 
 def all_links(nearest: Nearest, count: int, k: int) -> Csr:
@@ -41,35 +55,55 @@ def all_links(nearest: Nearest, count: int, k: int) -> Csr:
 
 
 class Searcher:
-    """Runs the queries of one job."""
-
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.db = connect(options)
-        self.db.execute(sql.render("ratings/measures"))
-        # DuckDB knows no statistics of Arrow tables, and would hash a join's large outcome. Each query gives the order.
-        self.db.execute("set disabled_optimizers = 'join_order, build_side_probe_side'")
         self.steps = 0.0
+        """How much has been done without the kernels. A job makes many searches, and what counts is their sum."""
+
+    @cached_property
+    def db(self) -> Connection:
+        db = connect(self.options).execute(sql.render("ratings/measures"))
+        # DuckDB knows no statistics of Arrow tables, and would hash a join's large outcome. Each query gives the order.
+        return db.execute("set disabled_optimizers = 'join_order, build_side_probe_side'")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if "db" in vars(self):
+            self.db.close()
 
     def query(self, step: str, tables: dict[str, pa.Table], **values: object) -> pa.Table:
         return fetch(self.db, sql.render(f"ratings/{step}", **values), tables)
 
     def nearest(self, comparison: Comparison) -> Nearest:
-        if not self._wants_index(comparison):
+        entries = comparison.sources.nnz
+        if not self._wants_kernel(lambda: entries if entries > SQL_STEPS else comparison.steps.sum() + QUERY_STEPS):
             return partial(self._join, comparison)
-        from nearkin.tasks.ratings.search.shortlist import Shortlister
+        from nearkin.tasks.ratings.search.shortlist import InvertedSearch
 
-        shortlister = Shortlister(comparison, self.options.threads)
+        search = InvertedSearch(comparison, self.options.threads)
         rule = {"formula": comparison.formula, "shrinkage": comparison.shrinkage}
-        return lambda codes: self.query("rank_shortlist", {"shortlist": table(shortlister.shortlist(codes))}, **rule)
+        return lambda codes: self.query("rank_shortlist", {"shortlist": table(search.shortlist(codes))}, **rule)
 
-    def _wants_index(self, comparison: Comparison) -> bool:
+    def largest(self, product: Product, n: int) -> Largest:
+        if self._wants_kernel(lambda: product.left.shape[0] * ROW_STEPS + product.left.nnz):
+            return largest_by_kernel(product, n, self.options.threads)
+        return largest_by_numpy(product, n)
+
+    def strongest_links(self, left: Csr, right: Csr, items: np.ndarray, n: int) -> Csr:
+        """Each row's n largest entries of left × right. Its rows are these items, and none links to itself."""
+        shape = len(items), right.shape[1]
+        itself = Csr((np.ones(len(items), bool), items, np.arange(len(items) + 1)), shape)
+        columns, values = self.largest(Product(left, right, itself, np.ones(shape[1], bool)), min(n, shape[1]))
+        found = values > 0
+        return from_ordered(values[found], np.nonzero(found)[0], columns[found], shape)
+
+    def _wants_kernel(self, steps: Callable[[], float]) -> bool:
         if self.options.engine != "auto":
             return self.options.engine == "index"
-        # A job makes many searches, so what counts is how much SQL has had to do in all.
         if self.steps <= SQL_STEPS:
-            self.steps += comparison.sources.nnz if comparison.sources.nnz > SQL_STEPS else comparison.steps.sum()
-            self.steps += QUERY_STEPS
+            self.steps += steps()
         return self.steps > SQL_STEPS
 
     def _join(self, comparison: Comparison, codes: np.ndarray) -> pa.Table:

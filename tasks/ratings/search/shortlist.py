@@ -1,4 +1,4 @@
-"""Runs the compiled search. Importing this imports Numba."""
+"""Finds each source's k nearest targets with the compiled search over an inverted index. This imports Numba."""
 
 import sys
 
@@ -7,10 +7,10 @@ import numpy as np
 from nearkin.tasks.common.inverted import Sparse
 from nearkin.tasks.common.sparse import Csr, narrowed
 from nearkin.tasks.common.threads import in_parallel
-from nearkin.tasks.ratings.search.accumulation import Scratch
+from nearkin.tasks.ratings.search.accumulation import Accumulator
 from nearkin.tasks.ratings.search.comparison import Comparison
-from nearkin.tasks.ratings.search.nearest import Crowd, Found, Index, nearest
-from nearkin.tasks.ratings.search.sums import FORMULAS, PRODUCTS, Rule
+from nearkin.tasks.ratings.search.nearest import Crowd, Shortlists, TargetIndex, nearest
+from nearkin.tasks.ratings.search.sums import FORMULAS, MOMENTS, PRODUCTS, Rule
 
 # Rows differ widely in cost, so each thread takes several pieces in turn.
 PIECES_PER_THREAD = 8
@@ -35,7 +35,7 @@ def _crowd(postings: Sparse, comparison: Comparison) -> Crowd:
     return Crowd(-1, postings.columns[:0], postings.values[:0], postings.starts[:0])
 
 
-class Shortlister:
+class InvertedSearch:
     def __init__(self, comparison: Comparison, threads: int) -> None:
         self.comparison, self.threads = comparison, threads
         sources, postings, norms = comparison.sources, comparison.postings, comparison.target_norms
@@ -43,10 +43,9 @@ class Shortlister:
         columns = np.uint16 if len(norms) <= 2**16 else np.uint32
         scales = np.divide(1, np.sqrt(norms), out=np.zeros(len(norms)), where=norms > 0)
         inverted = _sparse(postings, columns, self.values)
-        self.index = Index(inverted, norms, scales, _crowd(inverted, comparison))
-        self.rule = Rule(
-            FORMULAS.index(comparison.formula), 1 + len(comparison.sums), comparison.min_overlap, comparison.shrinkage
-        )
+        self.index = TargetIndex(inverted, norms, scales, _crowd(inverted, comparison))
+        width = MOMENTS if comparison.formula == "pearson" else 1 + len(comparison.sums)
+        self.rule = Rule(FORMULAS.index(comparison.formula), width, comparison.min_overlap, comparison.shrinkage)
         self.sums: type = np.float64
         if self.values is np.int8:
             largest = max(
@@ -67,16 +66,16 @@ class Shortlister:
         sums: np.ndarray = np.zeros(targets * width, self.sums)
         packs = self.sums is np.int32 and width == PRODUCTS and sys.byteorder == "little"
         packed = sums.view(np.int64) if packs else np.zeros(0, np.int64)
-        scratch = Scratch(sums, packed, np.zeros(targets, bool), np.empty(targets + 1, np.int32), np.empty(k))
+        memory = Accumulator(sums, packed, np.zeros(targets, bool), np.empty(targets + 1, np.int32), np.empty(k))
         room = len(codes) * k
         counts, listed_targets, ranks = (np.empty(size, np.int32) for size in (len(codes), room, room))
-        found = Found(counts, listed_targets, ranks, np.empty((width, room)))
+        found = Shortlists(counts, listed_targets, ranks, np.empty((width, room)))
         sources = _sparse(comparison.sources[codes], np.uint32, self.values)
         barred = _sparse(comparison.barred[codes], np.uint32, bool)
-        nearest(sources, norms, barred, self.index, self.rule, scratch, found)
+        nearest(sources, norms, barred, self.index, self.rule, memory, found)
 
         listed = slice(found.counts.sum())
         pairs = {"source": codes.repeat(found.counts), "target": found.targets[listed], "rank": found.ranks[listed]}
         if "xy" in comparison.sums:
             pairs |= {"xx": norms.repeat(found.counts), "yy": comparison.target_norms[pairs["target"]]}
-        return pairs | dict(zip(("n", *comparison.sums), found.sums[:, listed], strict=True))
+        return pairs | dict(zip(("n", *comparison.sums), found.sums[:, listed], strict=False))

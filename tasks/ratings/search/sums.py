@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
+from nearkin.tasks.common.rounding import BILLION, HALF
 
 FORMULAS = ("manhattan", "euclidean", "mean_absolute", "mean_squared", "pearson", "cosine", "jaccard")
 MANHATTAN, EUCLIDEAN, MEAN_ABSOLUTE, MEAN_SQUARED, PEARSON, COSINE, JACCARD = range(len(FORMULAS))
-# How many sums a pair has: (n, xy), (n, absolute, squared) or (n, xy, x, y, xx, yy).
-PRODUCTS, DIFFERENCES, MOMENTS = 2, 3, 6
+# How many sums a pair has: (n, xy), (n, absolute, squared) or (n, xy, x, y, xx, yy) and the first x and y.
+PRODUCTS, DIFFERENCES, MOMENTS = 2, 3, 8
 
 
 class Rule(NamedTuple):
@@ -28,6 +29,11 @@ def add(sums: np.ndarray, target: int, width: int, x: float, y: float) -> None:
     """Counts one shared rating, in the sums' own number type."""
     pair, number = sums[np.int64(target) * width :], sums.dtype.type
     x, y = number(x), number(y)
+    if width == MOMENTS:
+        # A shift changes no correlation. One by the first shared ratings keeps the sums' digits far from 0.
+        if pair[0] == 0:
+            pair[6], pair[7] = x, y
+        x, y = number(x - pair[6]), number(y - pair[7])
     pair[0] += 1
     if width == DIFFERENCES:
         pair[1] += abs(x - y)
@@ -42,7 +48,7 @@ def add(sums: np.ndarray, target: int, width: int, x: float, y: float) -> None:
 
 
 @inlined
-def _spread(n: float, x: float, xx: float) -> float:
+def _variation(n: float, x: float, xx: float) -> float:
     return n * xx - x * x if n * xx - x * x > 1e-15 * n * n * xx else np.nan
 
 
@@ -51,7 +57,7 @@ def _similarity(pair: np.ndarray, xx: float, yy: float, formula: int) -> float:
     n, xy = np.float64(pair[0]), np.float64(pair[1])
     if formula == PEARSON:
         x, y = np.float64(pair[2]), np.float64(pair[3])
-        return (n * xy - x * y) / np.sqrt(_spread(n, x, pair[4]) * _spread(n, y, pair[5]))
+        return (n * xy - x * y) / np.sqrt(_variation(n, x, pair[4]) * _variation(n, y, pair[5]))
     if xx == 0 or yy == 0:
         return np.nan
     return xy / np.sqrt(xx * yy) if formula == COSINE else xy / (xx + yy - xy)
@@ -72,4 +78,4 @@ def distance(sums: np.ndarray, target: int, xx: float, yy: float, rule: Rule) ->
         exact = pair[2] / n
     else:
         exact = 1 - _similarity(pair, xx, yy, rule.formula) * (n / (n + rule.shrinkage))
-    return np.floor(exact * 1e9 + 0.50037) / 1e9
+    return np.floor(exact * BILLION + HALF) / BILLION

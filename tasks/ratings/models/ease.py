@@ -1,0 +1,53 @@
+"""EASE: a ridge regression of each item's column of X on all the other columns.
+
+With P = (XᵀX + λI)⁻¹, link(i, j) = −P(i, j) / P(j, j), and link(j, j) = 0. λ is the penalty × the mean of XᵀX's
+diagonal. The inverse has a row and a column for each item, so only the most popular items take part.
+"""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from nearkin.tasks.common.sparse import Csr, as_float32, filter_entries, from_ordered, row_codes, shares
+
+MOST_ITEMS = 2_000
+LINKS = 200
+
+
+class Ease:
+    """Holds XᵀX, which all penalties share."""
+
+    def __init__(self, values: Csr, popularity: np.ndarray) -> None:
+        self.items, self.popularity = regressed_items(popularity), popularity
+        columns = as_float32(values, values.data)[:, self.items]
+        self.gram = (columns.T @ columns).toarray()
+
+    def weights(self, penalty: float) -> np.ndarray:
+        """link(i, j) among `items`."""
+        from scipy.linalg import inv
+
+        gram = self.gram.copy()
+        gram[np.diag_indices_from(gram)] += penalty * gram.diagonal().mean()
+        # The last digits of an inverse depend on the number of threads, and a result must not.
+        with threadpool_limits(1, "blas"):
+            weights = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
+        weights /= -weights.diagonal().copy()
+        np.fill_diagonal(weights, 0)
+        return weights
+
+    def links(self, penalty: float, walk: Csr) -> Csr:
+        """Each item's largest links, of either sign. An item that takes no part keeps its links from `walk`."""
+        items, weights = self.items, self.weights(penalty)
+        sizes = abs(weights)
+        least = np.partition(sizes, -min(LINKS, len(items)))[:, [-min(LINKS, len(items))]]
+        sources, targets = np.nonzero((sizes >= least) & (sizes > 0))
+        links = from_ordered(weights[sources, targets], items[sources], items[targets], walk.shape)
+        rare = filter_entries(walk, ~np.isin(row_codes(walk), items))
+        # Each of those hands out as much as the regression's least popular items do.
+        counts = self.popularity[items]
+        mass = np.maximum(weights[counts == counts.min()], 0).sum(axis=1).mean()
+        return links + as_float32(rare, mass * shares(rare))
+
+
+def regressed_items(popularity: np.ndarray) -> np.ndarray:
+    most_popular = np.argsort(-popularity, kind="stable")[: min(MOST_ITEMS, np.count_nonzero(popularity))]
+    return np.sort(most_popular).astype(np.int32)

@@ -1,0 +1,60 @@
+"""A user's taste for each voter. An item's score is Σ over the voters of the taste × the voter's vote for the item.
+
+Votes are of several kinds, each with its own voters:
+
+    item, content, repeat   an item that the user rated, unless the user disliked it
+    user                    a neighbour of the user
+    profile                 the user
+    trend                   one voter for everyone, who votes for what is popular lately
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from nearkin.tasks.common.sparse import Csr, as_float32, row_sums, with_data
+from nearkin.tasks.ratings.choices import Choices
+from nearkin.tasks.ratings.models.liking import RatingScale
+from nearkin.tasks.ratings.models.recency import recency
+
+ByKind = dict[str, Csr]
+"""For each kind of vote: its tastes, users × voters, or its votes, voters × items."""
+RATED_KINDS = ("item", "content", "repeat")
+
+
+def rarity(popularity: np.ndarray, choices: Choices) -> np.ndarray:
+    return np.maximum(popularity, 1.0) ** -choices.rarity_power
+
+
+def tastes_of(
+    ratings: Csr,
+    later: np.ndarray | None,
+    kinds: Collection[str],
+    scale: RatingScale,
+    popularity: np.ndarray,
+    choices: Choices,
+) -> ByKind:
+    """Of the kinds that follow from users' ratings alone. `later` counts the user's ratings after each."""
+    liking = scale.liking(ratings.data)
+    recent = recency(ratings, later, choices.recency_power) if later is not None and choices.recency_power else 1
+    own = liking**choices.liking_power * recent
+    weights = {"item": own * rarity(popularity[ratings.indices], choices), "content": liking * recent, "repeat": own}
+    tastes = {
+        kind: scale.without_dislikes(ratings, as_float32(ratings, weights[kind])) for kind in kinds if kind in weights
+    }
+    if "trend" in kinds:
+        users = ratings.shape[0]
+        entries = np.ones(users, np.float32), np.zeros(users, np.int32), np.arange(users + 1, dtype=np.int32)
+        tastes["trend"] = Csr(entries, shape=(users, 1))
+    return tastes
+
+
+def positive_sums(votes: Csr) -> np.ndarray:
+    """What each voter hands out."""
+    return row_sums(with_data(votes, np.maximum(votes.data, 0)))
+
+
+def worth_of_a_rating(total_tastes: np.ndarray, votes: Csr, total_liking: float) -> float:
+    """The score that one top rating hands out, on average. It puts other kinds of vote on the same scale."""
+    total = (total_tastes * positive_sums(votes)).sum()
+    return float(total / total_liking) if total else 1.0

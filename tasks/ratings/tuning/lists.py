@@ -1,0 +1,118 @@
+"""Chooses the settings of top lists, by their nDCG@10 on held-out ratings."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from nearkin.schemas.job.ratings import RatingsJob
+from nearkin.tasks.common.sparse import from_ordered, with_data
+from nearkin.tasks.evaluate import metrics
+from nearkin.tasks.ratings.choices import Choices
+from nearkin.tasks.ratings.data.matrix import Matrix
+from nearkin.tasks.ratings.lists.scorer import Scorer
+from nearkin.tasks.ratings.lists.votes import VoteFitter
+from nearkin.tasks.ratings.models.ease import regressed_items
+from nearkin.tasks.ratings.models.liking import RatingScale
+from nearkin.tasks.ratings.models.taste import tastes_of
+from nearkin.tasks.ratings.search.searcher import Searcher
+from nearkin.tasks.ratings.tuning.descent import Grid, descend
+from nearkin.tasks.ratings.tuning.holdout import Holdout, latest_holdout, random_holdout
+
+LENGTH, FEWEST_LISTS = 10, 20
+LIKING: Grid = {"liking_power": (0.125, 0.25, 0.5, 1, 2, 4)}
+WALK: Grid = {"target_power": (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9), "source_power": (0, 0.25, 0.5, 0.75, 1)}
+ACTIVITY: Grid = {"activity_power": (0, 0.5, 1)}
+REGRESSION: Grid = {"regression_penalty": (0.3, 1, 3, 10, 30, 100)}
+LOW_RANK: Grid = {"low_rank_weight": (0.125, 0.25, 0.5, 1, 2, 4)}
+REPEATS: Grid = {"repeat_weight": tuple(4.0**power for power in range(-5, 3))}
+TREND: Grid = {
+    "half_life": tuple(2.0**power for power in range(-9, 0)),
+    "trend_weight": tuple(3.0**power for power in range(-3, 6)),
+    "lift_power": (0, 0.25, 0.5, 0.75, 1),
+}
+ORDER: Grid = {"recency_power": (0, 0.5, 1, 1.5, 2, 3), "sequence_share": (0, 0.25, 0.5, 0.75, 0.95)}
+# Each use of time, with the settings that it is first tried at.
+USES_OF_TIME = [
+    (TREND, {"half_life": 2.0**-5, "trend_weight": 1, "lift_power": 0.5}),
+    (ORDER, {"recency_power": 0.5, "sequence_share": 0.5}),
+]
+# Time is used only where it gains this many standard errors.
+CLEAR_GAIN = 2
+# EASE is tried where its items have at least the first share of the ratings, and low-rank links below the second.
+REGRESSION_FROM, LOW_RANK_BELOW = 0.5, 0.75
+# A method is tuned only where its first try comes within this share of the walk.
+CHANCE = 0.05
+
+
+class ListTrials:
+    """Scores settings on one holdout."""
+
+    def __init__(self, holdout: Holdout, scale: RatingScale, searcher: Searcher, recommend_seen: bool) -> None:
+        self.holdout, self.scale, self.searcher = holdout, scale, searcher
+        self.fitter = VoteFitter(holdout.training, scale, searcher, recommend_seen)
+        self.barred = scale.barred(holdout.known, recommend_seen)
+        # An item that the user went on to like is worth more than one that the user merely rated.
+        self.gains = with_data(holdout.held, scale.liking(holdout.held.data))
+        self.ndcgs = cache(self._ndcgs)
+
+    def _ndcgs(self, choices: Choices) -> np.ndarray:
+        (_, known, later, held), (votes, low_rank) = self.holdout, self.fitter(choices)
+        tastes = tastes_of(known, later, votes, self.scale, self.fitter.popularity, choices)
+        scorer = Scorer(votes, low_rank, self.searcher.largest, self.searcher.options.threads)
+        items, scores = scorer.best(tastes, self.barred, np.ones(held.shape[1], bool), LENGTH)
+        rows, places = np.nonzero(scores > 0)
+        ranks = from_ordered(places + 1, rows, items[rows, places], held.shape)
+        return metrics.accuracies(ranks, self.gains, np.arange(held.shape[0]), LENGTH)[2]
+
+    def loss(self, choices: Choices) -> float:
+        return -self.ndcgs(choices).mean()
+
+    def is_clearly_better(self, choices: Choices, other: Choices) -> bool:
+        gains = self.ndcgs(choices) - self.ndcgs(other)
+        return gains.mean() > CLEAR_GAIN * gains.std() / np.sqrt(len(gains))
+
+
+def choose_for_lists(
+    job: RatingsJob, matrix: Matrix, searcher: Searcher, choices: Choices, *, time_alone: bool = False
+) -> Choices:
+    """With `time_alone`, the settings that do not concern time stay as they are."""
+    scale = RatingScale.of(matrix.ratings.data, job.ratings.explicit)
+    holdout = latest_holdout(matrix, job.recommend_seen) if matrix.history else None
+    if holdout and holdout.held.shape[0] >= FEWEST_LISTS:
+        trials = ListTrials(holdout, scale, searcher, job.recommend_seen)
+        timed, grid = _with_time(trials, choices, REPEATS if job.recommend_seen else {})
+        if time_alone:
+            return timed
+        if grid:
+            return descend(_with_links(trials, timed, refine=False), grid, trials.loss)
+    # Where time says nothing, a random part is the larger and steadier test.
+    if time_alone or (holdout := random_holdout(matrix)).held.shape[0] < FEWEST_LISTS:
+        return choices
+    return _with_links(ListTrials(holdout, scale, searcher, recommend_seen=False), choices, refine=True)
+
+
+def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choices, Grid]:
+    """Turns on each use of time that clearly helps. Returns the settings, and the grid with those that are in use."""
+    choices = descend(choices, grid, trials.loss)
+    for own, start in USES_OF_TIME:
+        tried = descend(replace(choices, **start), own, trials.loss)
+        if trials.is_clearly_better(tried, choices):
+            choices, grid = tried, {**grid, **own}
+    return choices, grid
+
+
+def _with_links(trials: ListTrials, choices: Choices, *, refine: bool) -> Choices:
+    """The best of the walk, EASE, and the walk with low-rank links."""
+    loss, popularity = trials.loss, trials.fitter.popularity
+    liking = LIKING if len(trials.scale.levels) > 1 else {}
+    walk = descend(choices, {**WALK, **liking, **ACTIVITY}, loss)
+    walk = descend(walk, WALK, loss) if refine else walk
+    found, covered = [walk], popularity[regressed_items(popularity)].sum() / popularity.sum()
+    for is_wanted, start, grid in [
+        (covered >= REGRESSION_FROM, replace(walk, regression_penalty=3), {**REGRESSION, **liking}),
+        (covered < LOW_RANK_BELOW, replace(walk, low_rank_weight=0.5), {**LOW_RANK, **WALK}),
+    ]:
+        if is_wanted and loss(start) < loss(walk) * (1 - CHANCE):
+            found.append(descend(start, grid, loss))
+    return min(found, key=loss)
