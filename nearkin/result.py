@@ -121,21 +121,30 @@ class Result(Displayed):
         return with_given_ids(rows, {name: column_of(given, name) for name in texts})
 
     def export(
-        self, out: str | os.PathLike[str], table: str | None = None, columns: Sequence[str] = (), *, force: bool = False
+        self,
+        out: str | os.PathLike[str],
+        table: str | None = None,
+        columns: Sequence[str] = (),
+        *,
+        name: str | None = None,
+        force: bool = False,
     ) -> None:
-        """Writes a table as CSV, Parquet, XLSX or JSON Lines, with the rows' own `columns` beside their ids."""
+        """Writes a table as CSV, Parquet, XLSX or JSON Lines, or loads it into PostgreSQL or SQLite as `name`.
+
+        The rows' own `columns` go beside their ids.
+        """
         from nearkin.tasks.results.export import export_table
 
         columns = [columns] if isinstance(columns, str) else columns
-        export_table(self._reader.db, self.job, Path(out), table, columns, force=force)
+        export_table(self._reader.db, self.job, out, table, columns, name=name, force=force)
 
-    def report(self, out: str | os.PathLike[str]) -> None:
-        """Writes one HTML file that works offline."""
+    def report(self, out: str | os.PathLike[str], *, where: str | None = None) -> list[str]:
+        """Writes one HTML file that works offline, of the rows that meet `where`. Returns what it says it left out."""
         from nearkin.tasks.results.report import write_report
 
         # A result called job.duckdb is known by its folder.
         title = self._file.parent.name if self.path.stem == "job" else self.path.stem
-        write_report(self._reader, title, Path(out))
+        return write_report(self._reader, title, Path(out), where)
 
     def close(self) -> None:
         self._is_open = False

@@ -3,19 +3,14 @@ with names as (
     {{ names }}
 ),
 
-lists as (
-    select {{ column }} as id, count(*) as times from result.{{ table }} group by all
-),
-
 counted as (
     select id, label, coalesce(times, 0) as times
     from names
-    left join lists using (id)
+    left join listed using (id)
 )
 
 select
-    count(*) as total,
     count(*) filter (times = 0) as unlisted,
-    coalesce(min_by((id, label), id, 5) filter (times = 0), []) as examples,
-    coalesce(min_by((id, label, times), (-times, id), 10) filter (times > 0), []) as most
+    coalesce(min_by({'id': id, 'label': label}, id, 3) filter (times = 0), []) as examples,
+    coalesce(min_by({'id': id, 'label': label, 'times': times}, (-times, id), {{ most }}) filter (times > 0), []) as most
 from counted

@@ -31,8 +31,7 @@ class Explainer:
         [(rank, _, cut)] = self.db.rows(sql.render("results/standing", **ids))
         distance, farthest = rows["total"][0].as_py(), self.job.max_distance
         rules = {
-            f"within: {a.name}" if a.is_rule else f"{a.name}: required": drops
-            for a, drops in zip(self.features.attributes, rows["dropped"].to_pylist(), strict=True)
+            a.requirement: drops for a, drops in zip(self.features.attributes, rows["dropped"].to_pylist(), strict=True)
         } | {
             "exclude_self": is_self,
             "exclude": is_excluded,

@@ -11,9 +11,9 @@ from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.common.rounding import DECIMALS
 from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.lookup import RowLookup
-from nearkin.tasks.results.names import texts_query
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.shares import ListScorer, shares
+from nearkin.tasks.results.texts import attribute_text, texts_query
 
 REASONS = pa.list_(pa.struct({"attribute": pa.string(), "target_value": pa.string(), "share": pa.float64()}))
 BYTES_HELD_PER_BYTE_STORED = 8
@@ -28,14 +28,13 @@ class StoredLists:
         [(size,)] = features.db.rows("select max(block_size * total_blocks) from pragma_database_size()")
         fits = size * BYTES_HELD_PER_BYTE_STORED < features.options.memory
         lookup = partial(RowLookup, features.db, may_hold=fits)
-        columns = list(dict.fromkeys(column for a in self._attributes for column in a.columns("target")))
-        self._texts = [[f"text{columns.index(column)}" for column in a.columns("target")] for a in self._attributes]
+        values = [attribute_text(a, "target", a.columns("target")) for a in self._attributes]
         self.sources = lookup(self._with_features("source", [], [a.s for a in self._attributes]))
-        self._targets = lookup(self._with_features("target", columns, [a.t for a in self._attributes]))
+        self._targets = lookup(self._with_features("target", values, [a.t for a in self._attributes]))
         self._lists = {name: lookup(f"from result.{name}", ["source_id", "rank"]) for name in ("neighbours", "picks")}
 
-    def _with_features(self, side: str, columns: Sequence[str], features: Sequence[str]) -> str:
-        texts = texts_query(self.job, side, columns)
+    def _with_features(self, side: str, values: Sequence[str], features: Sequence[str]) -> str:
+        texts = texts_query(self.job, side, values)
         return sql.render("results/with_features", side=side, texts=texts, features=features)
 
     def listed(self, source: pa.Table, table: str, reasons: bool) -> pa.Table:
@@ -56,10 +55,8 @@ class StoredLists:
     def _reasons(self, parts: np.ndarray, targets: pa.Table) -> pa.Array:
         """For each target, the attributes that have a share of its distance, the largest first."""
         reasons: list[list[tuple[str, str | None, float]]] = [[] for _ in range(len(targets))]
-        for attribute, texts, own in zip(self._attributes, self._texts, parts.tolist(), strict=True):
-            for reason, share, *values in zip(
-                reasons, own, *(targets[text].to_pylist() for text in texts), strict=True
-            ):
+        for place, (attribute, own) in enumerate(zip(self._attributes, parts.tolist(), strict=True)):
+            for reason, share, value in zip(reasons, own, targets[f"text{place}"].to_pylist(), strict=True):
                 if share > 0:
-                    reason.append((attribute.name, ", ".join(filter(None, values)) or None, round(share, DECIMALS)))
+                    reason.append((attribute.name, value, round(share, DECIMALS)))
         return pa.array([sorted(reason, key=lambda part: (-part[2], part[0])) for reason in reasons], REASONS)

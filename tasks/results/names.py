@@ -1,15 +1,12 @@
 """The ids of a result's table and their labels, and how a row is found by either."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from nearkin import sql
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.common.database import Connection
-from nearkin.tasks.neighbours.contributions import id_column
 
 
 class Name(NamedTuple):
@@ -57,13 +54,3 @@ class Names:
 
     def first(self, db: Connection) -> str | None:
         return next((id for (id,) in db.rows(f"select id from ({self.query}) limit 1")), None)
-
-
-def texts_query(job: NeighboursJob, side: str, columns: Sequence[str] = ()) -> str:
-    """The query for `id`, `label` and these columns (`text0`, `text1`, ...) of the source or the target."""
-    rows = getattr(job, side) or job.source
-    return sql.render("results/names", table=side, id=id_column(rows), label=rows.label, columns=columns)
-
-
-def named(id: str, label: str | None) -> str:
-    return str(Name(id, label))

@@ -6,10 +6,11 @@ from nearkin.tasks.common.options import Options
 from nearkin.tasks.results.explain import Explainer
 from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.lists import StoredLists
-from nearkin.tasks.results.names import Names, texts_query
+from nearkin.tasks.results.names import Names
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.pair import Pair
 from nearkin.tasks.results.query import Queries
+from nearkin.tasks.results.texts import texts_query
 
 
 class NeighboursResult:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from nearkin.tasks.neighbours.picks.standing import Standing
+from nearkin.tasks.neighbours.picks.verdict import PickVerdict
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Pair:
     source_id: str
     target_id: str
     distance: float | None
-    """None where no attribute counts, and for a pair that a ratings job does not list."""
+    """None where no attribute counts, or where the ratings give the pair none."""
     rank: int | None
     """None where the pair is not listed."""
     cut: float | None
@@ -23,5 +23,5 @@ class Pair:
     """The rules that keep the pair off the list, however near it is."""
     attributes: pa.Table
     """As in `contributions`. For a ratings job, the ratings that the two share."""
-    pick: Standing | None = None
-    """What `diversity` and `boost` make of it, in a job that has them."""
+    pick: PickVerdict | None = None
+    """Why it is picked or not, in a job that has picks."""

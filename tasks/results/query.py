@@ -16,8 +16,8 @@ from nearkin.tasks.neighbours.contributions import id_column
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.lookup import RowLookup
-from nearkin.tasks.results.names import texts_query
 from nearkin.tasks.results.query_row import QueryEncoder
+from nearkin.tasks.results.texts import column_text, texts_query
 from nearkin.tasks.results.where import ids_where
 
 CONDITIONS_KEPT = 16
@@ -65,7 +65,8 @@ class Queries:
         asked = set(map(folded, asked))
         wanted = (a for a in self.features.attributes if asked & set(map(folded, [a.name, *a.columns("source")])))
         columns = list(dict.fromkeys(column for attribute in wanted for column in attribute.columns("target")))
-        targets = RowLookup(self.db, texts_query(self.job, "target", columns)).for_each(ranked["target_id"])
+        texts = texts_query(self.job, "target", [column_text("target", column) for column in columns])
+        targets = RowLookup(self.db, texts).for_each(ranked["target_id"])
         own = ["target_id", "label", "rank", "distance"]
         names = [f"target.{column}" if column in {*own, "target", "name"} else column for column in columns]
         return pa.table([*targets.columns[:2], ranked["rank"], ranked["distance"], *targets.columns[2:]], own + names)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
+from nearkin.schemas.job.attributes import FreeText
 from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.arrays import to_lists
@@ -39,8 +40,9 @@ class QueryEncoder:
 
     @staticmethod
     def _by_column(values: Mapping[str, Any], attributes: list[Attribute]) -> dict[str, Any]:
-        """An attribute's name stands for its source column too."""
-        columns = {a.name: a.columns("source")[0] for a in attributes if len(a.columns("source")) == 1}
+        """An attribute's name stands for its one source column too, or for the first of those that make one text."""
+        named = [a for a in attributes if len(a.columns("source")) == 1 or isinstance(a.spec, FreeText)]
+        columns = {a.name: a.columns("source")[0] for a in named}
         columns |= {column: column for a in attributes for column in a.columns("source")}
         known, given = {folded(name): column for name, column in columns.items()}, {}
         for name, value in values.items():

@@ -41,7 +41,7 @@ def test_json_and_csv_hold_the_same_rows(cli, example, command):
     ],
 )
 def test_explain_says_why_a_pair_is_listed_or_not(cli, example, name, pair, verdict):
-    assert verdict in cli("explain", example(name).path, *pair).splitlines()[-1]
+    assert verdict in cli("explain", example(name).path, *pair)
 
 
 def test_explain_gives_both_values_the_distance_the_weight_and_the_share(cli, example):
@@ -111,3 +111,13 @@ def test_awkward_text_stays_text(cli, awkward):
     assert "[bold]x[/nothing] :smile:" in cli("show", awkward.path, ids[0])
     shown = json.loads(cli("show", awkward.path, ids[5], "--format", "json"))
     assert {row["target_id"] for row in shown} == set(ids[:5])
+
+
+def test_a_report_replaces_only_a_report(cli, example, tmp_path):
+    result, notes = example("recipes").path, tmp_path / "notes.html"
+    notes.write_text("mine")
+    for taken in (notes, result):
+        assert "is not a report" in cli("report", result, "--out", taken, status=2)
+    assert notes.read_text() == "mine"
+    for _ in range(2):
+        assert cli("report", result, "--out", tmp_path / "report.html") == f"Wrote {tmp_path / 'report.html'}\n"
