@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Ranker, ReadRanked, Tables, Work
@@ -31,13 +32,17 @@ def ranker_class(job: Job, step: str = "rank") -> Callable[..., Ranker]:
         from nearkin.tasks.neighbours.ranker import NeighboursRanker
 
         return NeighboursRanker
+    if step == "recommend":
+        from nearkin.tasks.ratings.recommender import Recommender
+
+        return Recommender
     from nearkin.tasks.ratings.ranker import RatingsRanker
 
     return RatingsRanker
 
 
 def has_recommend_step(job: Job) -> bool:
-    return False
+    return isinstance(job, RatingsJob) and job.recommend > 0
 
 
 def has_pick_step(job: Job) -> bool:
