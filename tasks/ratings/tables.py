@@ -135,7 +135,7 @@ class Fitted:
 
     def lists_for_many(self) -> TopLists:
         """On all threads, and with the compiled kernel if there are enough users."""
-        scorer = replace(self.scorer, largest=Searcher(self.options).largest, threads=self.options.threads)
+        scorer = replace(self.scorer, largest=Searcher(self.options).expect(self.shape[0]).largest, threads=self.options.threads)
         return replace(self.popular_lists, scorer=scorer)
 
     @cached_property

@@ -141,13 +141,6 @@ class RatingsWork:
         return Partitioned(self.fitted, len(partitions), partitions)
 
     def publish(self, prepared: Tables) -> dict[str, float]:
-        if self.job.recommend and not self.fitted:  # TEMPORARY
-            from nearkin.tasks.ratings.recommender import Recommender
-
-            shared, _, parts = self.recommending(lambda name: self.db.table(f"from result.{name}"))
-            if lists := [*map(Recommender(self.job, shared, self.options).rank, parts)]:
-                self.db.register("lists", pa.concat_tables(part["recommendations"] for part in lists))
-                self.db.execute("create table result.recommendations as from lists")
         described = {key: side.described(getattr(self.matrix, key)) for key, side in self.sides.items()}
         tables = self.fitted or model_tables(self.model, self.allowed)
         return publish(self.db, self.job, tables, described, self.matrix.blanks)

@@ -29,7 +29,7 @@ SQL_STEPS = 1_000_000
 # What a query costs however small it is, in joined rows.
 QUERY_STEPS = 50_000
 # What NumPy takes for a row of a product, in joined rows.
-ROW_STEPS = 100
+ROW_STEPS = 200
 BYTES_PER_JOINED_ROW = 1_000
 PAIRS_PER_BATCH = 1_000_000
 
@@ -72,6 +72,11 @@ class Searcher:
     def __exit__(self, *error: object) -> None:
         if "db" in vars(self):
             self.db.close()
+
+    def expect(self, rows: int) -> Self:
+        """Counts rows of products that it will be asked for, so that a kernel that will be needed is loaded at once."""
+        self.steps += rows * ROW_STEPS
+        return self
 
     def query(self, step: str, tables: dict[str, pa.Table], **values: object) -> pa.Table:
         return fetch(self.db, sql.render(f"ratings/{step}", **values), tables)

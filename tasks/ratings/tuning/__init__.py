@@ -23,6 +23,8 @@ def choose(job: RatingsJob, matrix: Matrix, searcher: Searcher) -> Choices:
         fixed = Choices(liking_power=4 if job.ratings.explicit else 1)
         return choose_for_lists(job, matrix, searcher, fixed, time_alone=True) if job.recommend else fixed
     sample = sample_of(matrix)
+    # Some twenty settings are tried, each on most of the users.
+    searcher.expect(20 * matrix.ratings.shape[0] * bool(job.recommend))
     for_lists, for_predictions = in_parallel(
         lambda part: part(),
         [
