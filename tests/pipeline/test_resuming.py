@@ -42,10 +42,10 @@ def test_a_partition_with_a_zeroed_block_is_not_used(tmp_path):
 
 def test_a_ratings_job_resumes_in_its_recommend_step(shop, examples, tmp_path, capsys):
     shutil.copytree(examples / "films", shop.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.duckdb*"))
-    assert shop.status("--partition-rows", "2", killed_at=RANK, nth=7) == -signal.SIGKILL
+    assert shop.status("--partition-rows", "2", killed_at=RANK, nth=6) == -signal.SIGKILL
     finished = {step: len(list(shop.folder.glob(f"**/{step}/*/*/tables.json"))) for step in ("rank", "recommend")}
-    assert finished["recommend"] and not shop.out.exists()
-    assert shop.run(partition_rows=2).counts["resumed_partitions"] == 6
+    assert finished == {"rank": 3, "recommend": 2} and not shop.out.exists()
+    assert shop.run(partition_rows=2).counts["resumed_partitions"] == 5
     nearkin.run(shop.job, out=tmp_path / "fresh.duckdb")
     for table in ("neighbours", "recommendations"):
         assert shop.rows(f"from {table}") == rows(tmp_path / "fresh.duckdb", f"from {table}") != []
