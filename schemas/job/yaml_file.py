@@ -1,18 +1,21 @@
 """Reads a job file's YAML. A scalar keeps its spelling, so `no` and `007` mean what they do in a table."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import ComposerError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import Node, ScalarNode, SequenceNode
 
+from nearkin.schemas.encoding import detect_encoding, is_garbled
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import nearest, quoted
 
 MAX_JOB_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 500_000
+_TOO_DEEP = f"the job is nested more than {MAX_DEPTH} deep, which is the limit."
 Place = tuple[str | int, ...]
 
 
@@ -23,23 +26,24 @@ class JobFile:
         self.name = path.name
         self.lines: dict[Place, int] = {}
         self.faults: list[str] = []
-        self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
-        content = self._content(path)
-        self._events: Iterator[Any] = YAML(typ="base", pure=True).parse(content)
+        self.text = self._decoded(self._content(path))
         try:
-            documents = [
-                self._node(next(self._events), ()) for e in self._events if type(e) is events.DocumentStartEvent
-            ]
+            documents = [self._value(node, ()) for node in YAML(typ="base", pure=True).compose_all(self.text)]
+        except RecursionError:
+            raise JobError(f"{self.name}: {_TOO_DEEP}") from None
+        except ComposerError as error:
+            where = f"{self.name}, line {error.problem_mark.line + 1}"
+            raise JobError(f"{where}: a * names no anchor. If it is a pattern, put quotes round it.") from None
         except MarkedYAMLError as error:
             tab = "\\t" in str(error.problem)
             remedy = "Indent with spaces, not tabs." if tab else "Check the indentation, brackets and quotes there."
-            if "\u00a0".encode() in content:
+            if "\u00a0" in self.text:
                 remedy += " The file has no-break spaces, as text from a web page does: make them plain ones."
             where = f"{self.name}, line {(error.problem_mark or error.context_mark).line + 1}"
             raise JobError(f"{where}: this is not valid YAML ({error.problem}). {remedy}") from None
         except YAMLError:
-            raise JobError(f"{self.name} is not a job file in UTF-8 or UTF-16. Save it as UTF-8 text.") from None
+            raise JobError(f"{self.name} is not a job file, as it is not plain text. Save it as UTF-8 text.") from None
         documents = [document for document in documents if document is not None]
         if len(documents) != 1 or not isinstance(documents[0], dict):
             raise JobError(
@@ -66,50 +70,51 @@ class JobFile:
             )
         return content
 
-    def _node(self, event: Any, place: Place) -> Any:
-        where = f"{self.name}, line {event.start_mark.line + 1}"
-        if len(place) > MAX_DEPTH:
-            raise JobError(f"{where}: the job is nested more than {MAX_DEPTH} deep, which is the limit.")
-        before = self._values
+    def _decoded(self, content: bytes) -> str:
+        encoding = detect_encoding(content)
+        text = content.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
+        for number, line in enumerate(text.split("\n") if not encoding.startswith("utf") else (), 1):
+            if "\ufffd" in line or is_garbled(line, encoding):
+                raise JobError(f"{self.name}, line {number} is garbled if read as {encoding}. Save it as UTF-8 text.")
+        return text
+
+    def _value(self, node: Node, place: Place) -> Any:
+        """An alias is the very node of its anchor, so a small file can stand for very many values."""
         self._values += 1
-        value: Any
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise JobError(f"{where}: *{event.anchor} names no anchor. If it is a pattern, put quotes round it.")
-            value, size = self._anchors[event.anchor]
-            self._values += size
-            if self._values > MAX_VALUES:
-                raise JobError(f"{where}: the job's aliases expand to more than {MAX_VALUES:,} values, the limit.")
-            return value
-        if isinstance(event, events.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null", "Null", "NULL") else event.value
-        elif isinstance(event, events.SequenceStartEvent):
-            value = [self._node(item, (*place, index)) for index, item in enumerate(self._children())]
-        else:
-            value = self._mapping(place)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
-        return value
+        if len(place) > MAX_DEPTH:
+            raise JobError(f"{self._line(node)}: {_TOO_DEEP}")
+        if self._values > MAX_VALUES:
+            raise JobError(f"{self._line(node)}: its aliases expand to more than {MAX_VALUES:,} values, the limit.")
+        if isinstance(node, ScalarNode):
+            return None if not node.style and node.value in ("", "~", "null", "Null", "NULL") else self._text(node)
+        if isinstance(node, SequenceNode):
+            return [self._value(item, (*place, index)) for index, item in enumerate(node.value)]
+        return self._mapping(node, place)
 
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), events.CollectionEndEvent):
-            yield event
-
-    def _mapping(self, place: Place) -> dict[str, Any]:
+    def _mapping(self, node: Node, place: Place) -> dict[str, Any]:
         own: dict[str, Any] = {}
-        for event in self._children():
-            line = event.start_mark.line + 1
-            if not isinstance(event, events.ScalarEvent):
-                raise JobError(f"{self.name}, line {line}: a key must be plain text. Put quotes round it.")
-            key = event.value
+        for name, value in node.value:
+            if not isinstance(name, ScalarNode):
+                raise JobError(f"{self._line(name)}: a key must be plain text. Put quotes round it.")
+            key = self._text(name)
             if key in own:
                 first = self.lines[*place, key]
-                self.faults.append(f"{self.name}, line {line}: {quoted(key)} is already on line {first}. Keep one.")
-            self.lines[*place, key] = line
-            own[key] = self._node(next(self._events), (*place, key))
+                self.faults.append(f"{self._line(name)}: {quoted(key)} is already on line {first}. Keep one.")
+            self.lines[*place, key] = name.start_mark.line + 1
+            own[key] = self._value(value, (*place, key))
         bases = own.pop("<<", [])
         for base in bases if isinstance(bases, list) else [bases]:
             if not isinstance(base, dict):
                 raise JobError(f"{self.name}, line {self.lines[*place, '<<']}: << takes an alias of keys and values.")
             own |= {key: value for key, value in base.items() if key not in own}
         return own
+
+    def _text(self, node: Node) -> str:
+        """JSON writes an emoji as the escapes of its two halves in UTF-16, which YAML leaves apart."""
+        try:
+            return str(node.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+        except UnicodeError:
+            raise JobError(f"{self._line(node)}: a \\u escape is only half of a character. Write the whole.") from None
+
+    def _line(self, node: Node) -> str:
+        return f"{self.name}, line {node.start_mark.line + 1}"

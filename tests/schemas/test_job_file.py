@@ -92,8 +92,10 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("source:\n\tpath: a", "line 2: .* not tabs"),
         ("source: [a", "not valid YAML"),
         ("source: *.csv", "put quotes round it"),
-        ("a: &a [*a]", "names no anchor"),
-        (b"a: caf\xe9", "Save it as UTF-8"),
+        ("a: *.csv", "names no anchor"),
+        ("a: &a [*a]", "nested more than 20"),
+        ('a: "\\ud83d"', "half of a character"),
+        ("a: Köln\n".encode() + b"b: caf\xe9", "line 1 is garbled"),
         (BOMB, "aliases expand"),
         ("a: " + "[" * 5000, "nested more than 20"),
         ("#" * 1_000_001, "over 1,000,000 bytes"),
@@ -114,3 +116,14 @@ def test_the_published_schema_is_current_and_fits_the_examples(examples, capsys)
         validator.validate(YAML(typ="safe").load(path))
     assert validator.is_valid({"source": "a.csv", "attributes": {"price": "numeric"}})
     assert not validator.is_valid({"source": "a.csv", "attributes": {"price": {"type": "numeric", "wieght": 2}}})
+
+
+@pytest.mark.parametrize("style", [{}, {"indent": "\t"}, {"separators": (",", ":")}])
+def test_a_job_as_json_dump_writes_it(load, style):
+    keys = {"source": "t.csv", "attributes": {"c": {"type": "ordinal", "levels": ["a/b", "😀"], "weight": 1e-05}}}
+    assert load(json.dumps(keys, **style)).attributes["c"].levels == ["a/b", "😀"]
+
+
+def test_a_job_in_a_code_page(load):
+    text = "source: t.csv\nattributes:\n  город: {type: ordinal, levels: [Москва, Казань]}"
+    assert load(text.encode("cp1251")).attributes["город"].levels == ["Москва", "Казань"]

@@ -6,12 +6,12 @@ from nearkin.schemas.job import load_job
 from nearkin.tasks.tune.job_text import JobText
 
 
-def rewritten(folder, text, changes, dropped=(), to=".", encoding="utf-8"):
+def rewritten(folder, text, changes, dropped=(), to=".", encoding="utf-8", **keys):
     """Also checks that the new text, where it is meant to lie, is the changed job."""
     (folder / "job.yaml").write_text(text, encoding=encoding)
     job = load_job(folder / "job.yaml")
     specs = {name: spec.model_copy(update=changes.get(name, {})) for name, spec in job.attributes.items()}
-    after = job.model_copy(update={"attributes": {name: specs[name] for name in specs if name not in dropped}})
+    after = job.model_copy(update={"attributes": {name: specs[name] for name in specs if name not in dropped}} | keys)
     out = folder / to / "tuned.yaml"
     out.parent.mkdir(exist_ok=True)
     out.write_text(JobText(folder / "job.yaml").tuned(job, after, out.parent), encoding="utf-8")
@@ -101,3 +101,16 @@ attributes:
     moved = rewritten(tmp_path, text, {"a": {"weight": 2}}, to="tuned")
     assert 'path: "../parts/*.csv"' in moved
     assert "tree: ../../tree.csv" in moved
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source: t.csv\nattributes: {a: numeric}\n",
+        "metric: 3  # mine\nsource: t.csv\nattributes:\n  a: numeric\n",
+        '{"source": "\\ud83d\\ude00.csv", "attributes": {"a": "numeric"}}',
+    ],
+)
+def test_any_plain_key_and_the_metric(tmp_path, text):
+    tuned = rewritten(tmp_path, text, {"a": {"missing": "skip", "required": True}}, metric="manhattan")
+    assert tuned.count("# mine") == text.count("# mine")

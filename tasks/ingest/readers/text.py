@@ -3,7 +3,6 @@
 import codecs
 import io
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
@@ -12,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin.schemas.encoding import detect_encoding
+from nearkin.schemas.encoding import detect_encoding, is_garbled
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.ingest.sheet import Flaw, Part, cell_too_large
 from nearkin.tasks.ingest.storage import File
@@ -100,7 +99,7 @@ class TextFile:
         undecoded = {row: cell.replace(_UNDECODED, "\ufffd") for row, cell in cells if _UNDECODED in cell}
         flaws = [Flaw(f"not valid {self.encoding}", _REMEDY, undecoded)]
         if code_page:
-            garbled = {cell for cell in {cell for _, cell in cells} if _is_garbled(cell, self.guessed["encoding"])}
+            garbled = {cell for cell in {cell for _, cell in cells} if is_garbled(cell, self.guessed["encoding"])}
             spoilt = {row: cell for row, cell in cells if cell in garbled}
             others = {row: cell for row, cell in cells if cell not in garbled}
             if len(others) <= len(spoilt):
@@ -124,12 +123,3 @@ def _cells_beyond_ascii(part: Part) -> Iterator[tuple[int, str]]:
         if column.type == pa.string():
             beyond = pc.invert(pc.string_is_ascii(column)).fill_null(False)
             yield from zip(rows[np.array(beyond)].tolist(), column.filter(beyond).to_pylist(), strict=True)
-
-
-def _is_garbled(cell: str, encoding: str) -> bool:
-    """True for UTF-8 that was read in a code page, and for a pound sign that was read in the Central European one."""
-    with suppress(UnicodeError):
-        meant = cell.encode(encoding).decode()
-        # A few capitals, or a few letters of another script, can be valid UTF-8 by chance.
-        return bool(re.search(r"[a-z\d]|[^ -~]{4}", meant, re.ASCII))
-    return bool(re.search(r"(?<!\w)Ł\d", cell))
