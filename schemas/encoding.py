@@ -27,5 +27,5 @@ def is_garbled(text: str, encoding: str) -> bool:
     with suppress(UnicodeError):
         meant = text.encode(encoding).decode()
         # A few capitals, or a few letters of another script, can be valid UTF-8 by chance.
-        return bool(re.search(r"[a-z\d]|[^ -~]{4}", meant, re.ASCII))
+        return meant != text and bool(re.search(r"[a-z\d]|[^ -~]{4}", meant, re.ASCII))
     return bool(re.search(r"(?<!\w)Ł\d", text))

@@ -11,6 +11,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from nearkin.schemas.job.base import Settings
 
+SQLITE_URL = "sqlite:///"
+
 
 def is_url(path: str) -> bool:
     return bool(re.match(r"([\w+.-]{2,}::)*[\w+.-]{2,}://", path))
@@ -18,6 +20,8 @@ def is_url(path: str) -> bool:
 
 def without_secrets(text: str) -> str:
     """The text, without the login and the query of any URL in it."""
+    # PostgreSQL allows ? and quotation marks in a password, before the host or in the query.
+    text = re.sub(r"(postgres(?:ql)?://)(?:[^\s/]*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)
     return re.sub(r"(?<=://)(?:[^\s/@:]*:(?!\d+/)[^\s?]*@|[^\s/?]*@)?([^\s?\"']*)(?:\?[^\s\"']*)?", r"\1", text)
 
 
@@ -83,7 +87,8 @@ class Input(Settings):
     @field_validator("path", mode="before")
     @classmethod
     def _path_as_text(cls, path: object) -> object:
-        return os.fspath(path) if isinstance(path, os.PathLike) else path
+        path = os.fspath(path) if isinstance(path, os.PathLike) else path
+        return path.removeprefix(SQLITE_URL) if isinstance(path, str) else path
 
     @field_serializer("path", when_used="json-unless-none")
     def _public(self, path: str) -> str:

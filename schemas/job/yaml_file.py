@@ -73,8 +73,10 @@ class JobFile:
     def _decoded(self, content: bytes) -> str:
         encoding = detect_encoding(content)
         text = content.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
-        for number, line in enumerate(text.split("\n") if not encoding.startswith("utf") else (), 1):
-            if "\ufffd" in line or is_garbled(line, encoding):
+        for number, line in enumerate(text.split("\n"), 1):
+            if ("\ufffd" in line and "\ufffd".encode() not in content) or (
+                not encoding.startswith("utf") and is_garbled(line, encoding)
+            ):
                 raise JobError(f"{self.name}, line {number} is garbled if read as {encoding}. Save it as UTF-8 text.")
         return text
 

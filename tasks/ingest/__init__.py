@@ -21,13 +21,14 @@ from nearkin.tasks.ingest.alike import spell_alike
 from nearkin.tasks.ingest.conversion import Conversion
 from nearkin.tasks.ingest.header import NoHeader
 from nearkin.tasks.ingest.loading import load
-from nearkin.tasks.ingest.names import ROW, locate, unnamed
-from nearkin.tasks.ingest.parsing.totals import find_total_columns
+from nearkin.tasks.ingest.names import ROW, locate, mentioned, unnamed
 from nearkin.tasks.ingest.parsing.values import read_values
 from nearkin.tasks.ingest.readers.sources import open_sheets
 from nearkin.tasks.ingest.readers.typed import as_arrow
 from nearkin.tasks.ingest.sheet import Sheet, folded
 from nearkin.tasks.ingest.table import Table
+from nearkin.tasks.ingest.totals import find_total_columns
+from nearkin.tasks.ingest.transform import transformed
 
 __all__ = ["ROW", "NoHeader", "Table", "as_arrow", "ingest", "ingest_wide", "read_values", "same_table", "spell_alike"]
 _GLANCE = 20
@@ -35,9 +36,8 @@ _GLANCE = 20
 
 def ingest(db: Connection, name: str, spec: Input, needs: Sequence[ColumnSpec]) -> Table:
     """Stores the whole table as `name`. Faults in its columns and rows wait for `validate`, which lists them all."""
-    sheets = open_sheets(spec, name, [need.column for need in needs])
-    table = Table(db, name, _label(spec, sheets), spec)
-    load(Conversion(table, sheets, spec, needs))
+    table, sheets = _opened(db, name, spec, [need.column for need in needs], needs)
+    load(Conversion(table, sheets, table.spec, needs))
     return table
 
 
@@ -48,8 +48,7 @@ def ingest_wide(
 
     Returns it with its needs: the id's, and then one for each header, whose `column` is the header's exact text.
     """
-    sheets = open_sheets(spec, name, [id_column] if id_column else [])
-    table = Table(db, name, _label(spec, sheets), spec)
+    table, sheets = _opened(db, name, spec, [id_column] if id_column else [], [])
     headers = sheets[0].headers
     first = headers[0].strip()
     named = [header.strip() for header in headers if re.fullmatch(r"user(id)?", folded(header))]
@@ -63,7 +62,7 @@ def ingest_wide(
         for place, header in enumerate(headers)
         if header.strip() and place != id_place
     ]
-    load(Conversion(table, sheets, spec, needs))
+    load(Conversion(table, sheets, table.spec, needs))
     for finding in table.findings:
         if finding.column and len(finding.rows) > table.rows / 2:
             finding.problem = "not ratings"
@@ -112,5 +111,13 @@ def _are_ratings(ids: pa.Array, *ratings: pa.Array) -> bool:
     return bool(len(others) and (own[1:] <= own[:-1]).any() and own.max() <= others.max())
 
 
-def _label(spec: Input, sheets: list[Sheet]) -> str:
-    return sheets[0].label if len(sheets) == 1 else PurePosixPath(without_secrets(str(spec.path))).name
+def _opened(
+    db: Connection, name: str, spec: Input, columns: Sequence[str], needs: Sequence[ColumnSpec]
+) -> tuple[Table, list[Sheet]]:
+    """The table, still empty, and its sheets after any `sql`. The names of the `columns` help to find the header."""
+    sheets = open_sheets(spec, name, [*columns, *mentioned(spec.sql)])
+    label = sheets[0].label if len(sheets) == 1 else PurePosixPath(without_secrets(str(spec.path))).name
+    table = Table(db, name, label, spec)
+    if spec.sql:
+        sheets, table.spec = transformed(table, sheets, spec, needs)
+    return table, sheets

@@ -58,7 +58,7 @@ class Conversion:
             if need.column in places:
                 readings[places[need.column]].setdefault((need.kind, tuple(need.blanks)), need)
         self.needs = [list(readings[place].values()) for place in range(len(self.names))]
-        self._in_where = set(map(folded, mentioned(spec.where)))
+        self._in_query = set(map(folded, [*mentioned(spec.where), *mentioned(spec.sql)]))
         self.forget()
 
     def forget(self) -> None:
@@ -83,13 +83,13 @@ class Conversion:
 
     def finish(self) -> None:
         """Tells the table what the last reading found."""
-        self.table.guessed = self._guessed()
+        self.table.guessed |= self._guessed()
         for place, surveys in self.surveys.items():
             for need, survey in surveys:
                 if need and not survey.optional:
                     self.table.styles[self.names[place], need.kind] = survey.style
                 # Left as text, such a column would be compared as text.
-                filtered = folded(self.names[place]) in self._in_where
+                filtered = folded(self.names[place]) in self._in_query
                 if survey in self.ambiguous and (filtered or not survey.optional):
                     self.table.faults.append(ambiguity(self.table.label, self.names[place], survey))
                 elif survey.century_in_doubt and (filtered or not survey.optional):
@@ -107,7 +107,7 @@ class Conversion:
     def _note(self, flaw: Flaw, part: Part, rows: np.ndarray) -> None:
         """Makes a finding of the flaw, unless it is in a column that the job does not use."""
         needs = [] if flaw.place is None else self.needs[flaw.place]
-        if flaw.place is None or needs or not self.asked or folded(self.names[flaw.place]) in self._in_where:
+        if flaw.place is None or needs or not self.asked or folded(self.names[flaw.place]) in self._in_query:
             flawed = np.isin(part.rows, list(flaw.texts))
             texts = pa.array([flaw.texts[row] for row in np.asarray(part.rows)[flawed]], pa.string())
             column = needs[0].column if needs else None
@@ -149,7 +149,7 @@ class Conversion:
             return column if pa.types.is_nested(column.type) else read_values(column, "id")
         blanks = self.spec.missing_value
         # `where` must see NaN and an attribute's own placeholders as the blanks that they are in a text file.
-        if filtered := self._in_where and folded(self.names[place]) in self._in_where and column.type != pa.string():
+        if filtered := self._in_query and folded(self.names[place]) in self._in_query and column.type != pa.string():
             blanks = [*blanks, *(needs[0].blanks if len(needs) == 1 else ())]
         return present(column, "any", blanks) if blanks or filtered else column
 
@@ -162,8 +162,9 @@ class Conversion:
             dict[Setting, str | None],
             {"decimal": "." if pointed else self.spec.decimal, "date_order": self.spec.date_order},
         )
-        # A table that no job reads yet, or that `sql` is to work on, is typed as far as it can be.
-        survey = partial(Survey, given=given, years_from=self.spec.years_from, keep_zeros=any(self.needs))
+        # A table that no job reads yet, and a column that `sql` works on, are typed as far as they can be.
+        keep_zeros = bool(self.asked) and not (self.spec.sql and folded(self.names[place]) in self._in_query)
+        survey = partial(Survey, given=given, years_from=self.spec.years_from, keep_zeros=keep_zeros)
         if not needs:
             return [] if typed else [(None, survey(None, self.spec.missing_value))]
         kinds = {"number", "date", "boolean", "vector", "endpoint"} | (

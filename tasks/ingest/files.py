@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.job.delivery import is_postgres
 from nearkin.schemas.job.inputs import Input, is_url, without_secrets
 from nearkin.schemas.wording import nearest
 from nearkin.tasks.common.paths import literal_brackets, matching
@@ -23,6 +24,8 @@ _NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 def find_files(spec: Input) -> list[File]:
     """The files of a table, in order of name. Only `*` and `?` make a path a pattern."""
     path = str(spec.path)
+    if is_postgres(path):
+        return []
     if is_url(path):
         is_folder = path.endswith("/") and not path.startswith("http")
         is_one = not is_folder and "*" not in path.partition("?")[0]

@@ -76,7 +76,14 @@ def _likeliest(rows: Sequence[Row], wanted: Collection[str]) -> int:
     filled = [0 if _is_note(row, len(rows[-1])) else sum(map(bool, row)) for row in rows]
     # The header of a wide sheet may lack its corner, and any header the names of a few columns.
     enough = max(min(max(filled), 2), max(filled) * 0.6)
-    return max(range(len(rows)), key=lambda index: (matches(rows[index], wanted), filled[index] >= enough))
+    first = max(range(len(rows)), key=lambda index: (matches(rows[index], wanted), filled[index] >= enough))
+    # In a narrow table, a row of group names or `Author,Ann` is nearly as full as the header that follows it.
+    fuller = next((index for index in range(first, min(first + 10, len(rows))) if filled[index] > filled[first]), None)
+    if fuller is None or matches(rows[first], wanted) > matches(rows[fuller], wanted):
+        return first
+    above_numbers = [top for top, cells in _columns(rows[fuller], rows[fuller + 1 :]) if _mostly_numbers(cells)]
+    is_header = above_numbers and not any(is_number(top) or _NO_UNIT.fullmatch(top) for top in above_numbers)
+    return fuller if is_header and rows[first][0] and not any(map(is_number, rows[fuller])) else first
 
 
 def _rows_above_data(rows: Sequence[Row], names: Row, label: str) -> int:

@@ -9,8 +9,8 @@ import pyarrow as pa
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.ingest.conversion import Conversion
-from nearkin.tasks.ingest.parsing.totals import find_total_rows
 from nearkin.tasks.ingest.sheet import ReadAgain
+from nearkin.tasks.ingest.totals import find_total_rows
 from nearkin.tasks.ingest.where import apply_where, refuse_dates_as_text
 
 

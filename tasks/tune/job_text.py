@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ruamel.yaml import YAMLError
 
 from nearkin.schemas.job import yaml_editing
-from nearkin.schemas.job.inputs import is_url
+from nearkin.schemas.job.inputs import SQLITE_URL, is_url
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.job.yaml_file import JobFile
 
@@ -54,17 +54,14 @@ class JobText:
         owners = [(job, self.keys, key) for key in ("source", "target", "exclude", "out")]
         for name, attribute in job["attributes"].items():
             owners += [(attribute, self.keys["attributes"][name], key) for key in ("tree", "model")]
-        deliveries, written = job.get("deliver"), self.keys.get("deliver") or []
-        pairs = (
-            zip(deliveries, written, strict=False) if isinstance(written, list) and written else [(deliveries, written)]
-        )
-        for owner, written, key in [*owners, *((*pair, "to") for pair in pairs)]:
+        owners += [(job["deliver"][n], written, "to") for n, written in enumerate(self.keys.get("deliver") or ())]
+        for owner, written, key in owners:
             if isinstance(written, dict) and isinstance(written.get(key), dict):
                 owner, written, key = owner[key], written[key], "path"
             path = written.get(key) if isinstance(written, dict) else None
             # A model's name looks like a path, but no folder has it.
             if path and (key != "model" or (self.file.parent / path).is_dir()):
-                scheme = "sqlite:///" * path.startswith("sqlite:///")
+                scheme = SQLITE_URL * path.startswith(SQLITE_URL)
                 if not (is_url(path := path.removeprefix(scheme)) or path.startswith("~/")):
                     owner[key] = scheme + os.path.normpath(Path(way_back, path))
 

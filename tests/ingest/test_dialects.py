@@ -89,6 +89,11 @@ def test_a_header_may_hold_numbers(read, header):
     assert read.table(f"{header}\nAnn,2,3\nBob,1,4", {}).rows == 2
 
 
+@pytest.mark.parametrize("above", ["Details,,Values", "Author,Ann,\nRows,2,"])
+def test_a_narrow_tables_header_is_not_the_row_above_it(read, above):
+    assert list(read.table(f"{above}\nuser,item,rating\n1,7,3\n2,7,4", {}).columns) == ["user", "item", "rating"]
+
+
 def test_a_row_of_units_belongs_to_the_header(read, caplog):
     assert read("id,mass,age\n,kg,-\na,1.5,3\nb,2,4", {"id": "id", "mass": "number"}) == [["a", "b"], [1.5, 2]]
     assert 'row 2 holds units ("kg", "-")' in caplog.text

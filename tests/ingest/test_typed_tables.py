@@ -1,8 +1,10 @@
 """Parquet files and folders, DuckDB files and Arrow tables."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -122,7 +124,18 @@ def test_a_database_that_the_caller_holds_keeps_its_lock(read, tmp_path, opening
         assert read(None, ID, name="shop.duckdb") == [["a", "b"]]
         assert read(None, ID, name="shop.duckdb", query="select max(id) as id from things") == [["b"]]
         lock = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
-        assert (
-            "BlockingIOError"
-            in subprocess.run([sys.executable, "-c", lock, path], capture_output=True, text=True, check=False).stderr
-        )
+        assert "BlockingIOError" in _errors_of(lock, path)
+
+
+@pytest.mark.parametrize("mode", ["delete", "wal"])
+def test_an_sqlite_file_in_the_callers_transaction(read, tmp_path, mode):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as shop:
+        shop.executescript(f"pragma journal_mode = {mode}; create table t (id); insert into t values ('a')")
+        shop.execute("insert into t values ('uncommitted')")
+        assert read(None, ID, name="shop.db") == [["a"]]
+        write = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('begin immediate')"
+        assert "locked" in _errors_of(write, tmp_path / "shop.db")
+
+
+def _errors_of(program, path):
+    return subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True, check=False).stderr

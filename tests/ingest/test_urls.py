@@ -74,6 +74,7 @@ def test_a_server_that_is_down_is_a_passing_fault(read):
         ("see https://token@example.org/a.csv?sig=1 first", "see https://example.org/a.csv first"),
         ("https://example.org/a@2.csv", "https://example.org/a@2.csv"),
         ("https://example.org:8080/a@2.csv", "https://example.org:8080/a@2.csv"),
+        ("postgresql://ann:a?b'c@db/shop?password=d'e and", "postgresql://db/shop and"),
         ("/data/what?.csv", "/data/what?.csv"),
     ],
 )

@@ -112,5 +112,5 @@ attributes:
     ],
 )
 def test_any_plain_key_and_the_metric(tmp_path, text):
-    tuned = rewritten(tmp_path, text, {"a": {"missing": "skip", "required": True}}, metric="manhattan")
+    tuned = rewritten(tmp_path, text, {"a": {"missing": "skip", "scale": "log"}}, metric="manhattan")
     assert tuned.count("# mine") == text.count("# mine")

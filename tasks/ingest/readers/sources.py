@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from nearkin.schemas.errors import JobError
+from nearkin.schemas.job.delivery import is_postgres
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed
 from nearkin.tasks.common.paths import is_database
@@ -15,7 +16,9 @@ from nearkin.tasks.ingest.files import find_files
 from nearkin.tasks.ingest.parsing.numbers import whole_numbers
 from nearkin.tasks.ingest.readers.arrow_types import common_type
 from nearkin.tasks.ingest.readers.delimited import read_delimited
+from nearkin.tasks.ingest.readers.postgres import read_postgres
 from nearkin.tasks.ingest.readers.records import read_records
+from nearkin.tasks.ingest.readers.sqlite import read_sqlite
 from nearkin.tasks.ingest.readers.typed import read_database, read_object, read_parquet
 from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Part, Sheet, folded
 from nearkin.tasks.ingest.storage import File
@@ -31,9 +34,13 @@ _WITHOUT = {
 def open_sheets(spec: Input, name: str, columns: Collection[str]) -> list[Sheet]:
     """A sheet for each file, all with the same columns. The names of the needed `columns` help to find the header."""
     if spec.data is not None:
+        _allow_only("", spec, name)
         sheets = [read_object(spec.data, name)]
     elif spec.path is None:
         raise JobError(f"{name} names no table. Give it a `path`.")
+    elif is_postgres(spec.path):
+        _allow_only("table query", spec, "A PostgreSQL database")
+        sheets = [read_postgres(spec)]
     else:
         sheets = [_open(file, spec, set(map(folded, columns))) for file in find_files(spec)]
     first = sheets[0]
@@ -55,7 +62,7 @@ def _open(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     elif is_database(start):
         reader, keys = read_database, "table query"
     elif start.startswith(b"SQLite format 3"):
-        raise JobError(f"{file.label} is an SQLite file. Export its table as CSV or Parquet.")
+        reader, keys = read_sqlite, "table query"
     elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from nearkin.tasks.ingest.readers.workbook import read_workbook
 
