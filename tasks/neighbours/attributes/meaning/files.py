@@ -1,6 +1,7 @@
 """Finds a sentence model's files: in a folder, in Hugging Face's cache or, failing those, on its hub."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -71,11 +72,13 @@ def _from_hub(repository: str, revision: str | None) -> Path:
         folder = Path(cached).parent
         if any((folder / graph).is_file() for graph in _GRAPHS):
             return folder
+    logging.getLogger(__name__).warning("Downloading the model %s from Hugging Face. Later runs skip this.", repository)
     try:
         folder = Path(hf_hub_download(repository, TOKENIZER, revision=revision)).parent
     except Exception as error:  # the hub's errors and those of its HTTP client share no other base
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise JobError(
-            f'The model "{repository}" could not be downloaded: {str(error).splitlines()[0]}\n'
+            f'The model "{repository}" could not be downloaded: {cause}\n'
             f"Check its name and the network, or set `model` to a folder with {_LAYOUT}."
         ) from error
     # The graph comes last, so that a download which is cut short is taken up again.
