@@ -85,3 +85,16 @@ def test_a_result_remembers_its_column_of_points(tmp_path):
     with nearkin.run({"source": table, "attributes": {"point": "location"}}, out=tmp_path / "p.duckdb") as result:
         assert result.query({"point": "4, 4"})["target_id"].to_pylist() == ["b", "a"]
         assert result.explain("a", "b").distance == 1
+
+
+@pytest.mark.parametrize(
+    ("attribute", "message"),
+    [
+        ({"type": "interval"}, "needs two columns"),
+        (SPAN | {"coverage_of": "target"}, "needs measure: coverage"),
+        ({"type": "text", "source": ["a", "b"], "map": {"1": "2"}}, "map needs a source of one column"),
+    ],
+)
+def test_options_that_do_not_go_together(attribute, message):
+    with pytest.raises(JobError, match=message):
+        nearkin.neighbours(pa.table({"id": [1], "a": [1], "b": [2]}), attributes={"x": attribute})

@@ -26,7 +26,7 @@ class IntervalEncoder(Encoder[Interval]):
     macros = ("interval",)
     nanoseconds = 15
     holds: str | None = None
-    """What the target's ends are, in a message's words."""
+    """What the ends are: numbers, dates or times of day."""
 
     def column_names(self, side: Side) -> Sequence[str]:
         return getattr(self.spec, side) or self.spec.source or self.spec.target or ()
@@ -39,6 +39,7 @@ class IntervalEncoder(Encoder[Interval]):
         start, end = self.needs(side)
         if start.column in table.names and end.column in table.names:
             rows, starts, ends = table.read([ColumnSpec(ROW, "any", self.key), start, end])
+            self.holds = self._held(self.combine([starts, ends]))
             if (backwards := _backwards(starts, ends)).any():
                 problem = f"before their row's {quoted(start.column)}"
                 remedy = "Correct the rows, and leave an open end blank."
@@ -97,11 +98,11 @@ class IntervalEncoder(Encoder[Interval]):
         return f"uncovered({overlap}, {whole}, {daily}gap({s}, {t}, {shift}))"
 
     def form(self, targets: pa.Array) -> Intervals:
-        measure: str = self.spec.measure
-        if measure == "coverage" and self.spec.coverage_of == "target":
-            measure = "target_coverage"
+        of_target = self.spec.measure == "coverage" and self.spec.coverage_of == "target"
         low, high = (to_numpy(ends, np.nan) for ends in targets.flatten())
-        return Intervals(low, high, measure, self.first, self.last, self.period)
+        return Intervals(
+            low, high, "target_coverage" if of_target else self.spec.measure, self.first, self.last, self.period
+        )
 
     def query_features(self, sources: pa.Array) -> np.ndarray:
         low, high = map(to_numpy, sources.flatten())

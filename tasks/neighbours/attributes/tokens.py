@@ -34,7 +34,7 @@ def words(text: str, language: str) -> list[str]:
     text = _lower_case(text, language)
     if text.isascii() and text.isalnum():
         return [text]
-    found = []
+    found: list[str] = []
     for unspaced, word in _compiled(_WORD).findall(text):
         found += [word] if word else _pairs(unspaced)
     return found

@@ -39,11 +39,11 @@ class MeaningEncoder(FreeTextEncoder[Meaning]):
 
     def encode(self, values: pa.Array) -> pa.Array:
         places, texts = distinct(values)
-        blank_last = np.zeros((len(texts), self.length), np.float32)
+        vectors = np.zeros((len(texts), self.length), np.float32)
         for start in range(0, len(texts) - 1, TEXTS_AT_ONCE):
-            stop = min(start + TEXTS_AT_ONCE, len(texts) - 1)
-            self._embed(texts[start:stop], blank_last[start:stop])
-        return as_lists(blank_last[places], ~blank_last.any(axis=1)[places])
+            stop = min(start + TEXTS_AT_ONCE, len(texts) - 1)  # the last text stands for the blanks
+            self._embed(texts[start:stop], vectors[start:stop])
+        return as_lists(vectors[places], (np.count_nonzero(vectors, axis=1) == 0)[places])
 
     def _embed(self, texts: list[str], out: np.ndarray) -> None:
         cache = EmbeddingCache(self.version["sha256"])
