@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearkin.schemas.job.attributes import Tags, Text
 from nearkin.tasks.common.arrays import from_lists, ranges, starts_of, to_lists, to_numpy
@@ -44,26 +45,23 @@ class BagEncoder(Encoder[Spec]):
         """The term frequencies, from the number of times that a term occurs in a value."""
         return counts
 
-    def _count(self, values: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    def _count(self, values: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np.ndarray]:
         """The sorted terms of these values and, for each term in each row: the row, the term's place, its count."""
         starts, pieces = from_lists(self.pieces(values))
         places, texts = distinct(pieces)
-        found = list(map(self.terms_of, texts))
-        terms = sorted({term for piece in found for term in piece})
-        number = {term: place for place, term in enumerate(terms)}
-        flat = np.array([number[term] for piece in found for term in piece], np.int64)
-        lengths = np.array(list(map(len, found)))
-        rows = np.repeat(np.repeat(np.arange(len(values)), np.diff(starts)), lengths[places])
-        entries = rows << 32 | flat[ranges(starts_of(lengths)[places], lengths[places])]
+        firsts, found = from_lists(pa.array(map(self.terms_of, texts), pa.list_(pa.string()), size=len(texts)))
+        terms = found.unique().sort()
+        flat, lengths = to_numpy(pc.index_in(found, terms)), np.diff(firsts)[places]
+        rows = np.repeat(np.repeat(np.arange(len(values)), np.diff(starts)), lengths)
+        entries = rows << 32 | flat[ranges(firsts[places], lengths)]
         entries, counts = np.unique(entries, return_counts=True)
         return terms, entries >> 32, entries & 0xFFFFFFFF, counts
 
     def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
-        terms: list[str]
         terms, rows, codes, counts = self._count(values)
         # One more row holds the idf of a term that no target has.
         idf = self.idf(np.bincount(codes, minlength=len(terms) + 1), len(values))
-        state = pa.table({"term": pa.array([*terms, ""], pa.string()), "idf": pa.array(idf)})
+        state = pa.table({"term": pa.concat_arrays([terms, pa.array([""])]), "idf": pa.array(idf)})
         return state, self._features(len(values), rows, codes, self.tf(counts) * idf[codes])
 
     def restore(self, state: pa.Table) -> None:
@@ -72,7 +70,7 @@ class BagEncoder(Encoder[Spec]):
 
     def encode(self, values: pa.Array) -> pa.Array:
         terms, rows, places, counts = self._count(values)
-        codes = np.array([self.codes.get(term, -1) for term in terms], np.int64)[places]
+        codes = np.array([self.codes.get(term, -1) for term in terms.to_pylist()], np.int64)[places]
         return self._features(len(values), rows, codes, self.tf(counts) * self.idfs[codes])
 
     def _features(self, size: int, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> pa.Array:

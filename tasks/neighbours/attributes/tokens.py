@@ -16,6 +16,7 @@ _LETTERS = rf"{_SPACED}[{_SPACED}\p{{M}}]*"
 _SIGNS = r"(?<=\p{L}\p{N}*)(?:\+\+|[+#](?![\p{L}\p{N}]))"
 _WORD = rf"({_UNSPACED}[{_UNSPACED}\p{{M}}]*)|({_LETTERS}(?:_+{_LETTERS})*(?:{_SIGNS})?)"
 _JOINER = r"(?<=[\p{L}\p{N}\p{M}])[\-/.‐]+(?=[\p{L}\p{N}])"
+_PUNCTUATION = ".,;:!?()[]/-*'\""
 
 # Soft hyphens and joiners are invisible. Greek drops its accents in capitals.
 _INVISIBLE_AND_GREEK = str.maketrans("άέήίόύώ", "αεηιουω", "\u00ad\u200c\u200d\u2060")
@@ -32,8 +33,8 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 def words(text: str, language: str) -> list[str]:
     """The words in lower case. In a script without spaces, each pair of adjacent characters stands for a word."""
     text = _lower_case(text, language)
-    if text.isascii() and text.isalnum():
-        return [text]
+    if word := _plain_word(text):
+        return [word]
     found: list[str] = []
     for unspaced, word in _compiled(_WORD).findall(text):
         found += [word] if word else _pairs(unspaced)
@@ -43,12 +44,18 @@ def words(text: str, language: str) -> list[str]:
 def trigrams(text: str, language: str) -> list[str]:
     """The runs of three characters in each word, which has a space added at each end."""
     text = _lower_case(text, language)
-    if text.isascii() and text.isalnum():
-        padded = [f" {text} "]
+    if word := _plain_word(text):
+        padded = [f" {word} "]
     else:
         text = _compiled(_JOINER).sub("", _without_accents(text))
         padded = [f" {unspaced or word} " for unspaced, word in _compiled(_WORD).findall(text)]
     return [word[start : start + 3] for word in padded for start in range(len(word) - 2)]
+
+
+def _plain_word(text: str) -> str | None:
+    """Most text between two spaces is one ASCII word with some punctuation, which needs no regular expression."""
+    word = text.strip(_PUNCTUATION)
+    return word if word.isascii() and word.isalnum() else None
 
 
 def _lower_case(text: str, language: str) -> str:
