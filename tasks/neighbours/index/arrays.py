@@ -11,7 +11,6 @@ from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENC
 Loose = Literal[True] | None
 """Whether any form's bound falls short of its distance. Given None, Numba compiles none of the code for those."""
 
-
 class Metric(NamedTuple):
     power: float
     """The search compares distances raised to this power. It is 1 for supremum."""
@@ -82,6 +81,7 @@ class Scratch(NamedTuple):
     """For each attribute that has them and each place: the source's product with it, or the most below it."""
     product_units: np.ndarray
     touched: np.ndarray
+    """The blocks with products, each before its parent. A node may come once for each level below it."""
     touched_counts: np.ndarray
     is_touched: np.ndarray
     common_counts: np.ndarray
@@ -117,7 +117,7 @@ def scratch_for(targets: Targets, k: int, batch: int, pair_counts: list[int]) ->
         lanes=aligned((LANES,), np.float64),
         products=aligned((sparse, blocks * LANES), np.uint16),
         product_units=aligned((sparse,), np.float64),
-        touched=aligned((sparse, blocks), np.int64),
+        touched=aligned((sparse, blocks + shape.nodes * shape.levels), np.int32),
         touched_counts=aligned((sparse,), np.int64),
         is_touched=aligned((blocks,), np.uint8),
         common_counts=aligned((sparse,), np.int64),

@@ -121,8 +121,8 @@ def cosine(scratch: Scratch, block: Block, vectors: int) -> Lanes:
 @inlined
 def _overlap(targets: Targets, scratch: Scratch, block: Block, slot: Slot, own_square: float) -> Lanes:
     """1 − the similarity of two sparse vectors, from their greatest product and the target's least length."""
-    common = add_common(targets, scratch, slot.products, block.number, broadcast(np.uint16(0)))
-    steps = larger(common, load(scratch.products, slot.products * scratch.products.shape[1] + block.number * LANES))
+    rare = load(scratch.products, slot.products * scratch.products.shape[1] + block.number * LANES)
+    steps = add_common(targets, scratch, slot.products, block.number, rare)
     if slot.form == AVOID:  # several probes' products are added up, and their sum says nothing of the least
         return where((steps > 0) if slot.probes == 1 else 0, 1.0, 0.0)
     product = converted(steps, np.float64) * scratch.product_units[slot.products]

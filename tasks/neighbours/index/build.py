@@ -44,15 +44,13 @@ class Term:
     """The targets that leave the attribute out for a neutral source."""
 
 
-def build(
-    terms: Sequence[Term], rows: np.ndarray, power: float, threads: int, sort: bool
-) -> tuple[Targets, list[np.ndarray]]:
-    """The targets, and the vectors of each attribute that has dense ones."""
+def build(terms: Sequence[Term], rows: np.ndarray, order: np.ndarray, power: float, threads: int, sort: bool) -> Targets:
+    """Targets that no guide tells apart keep their `order`."""
     layout, slots = Layout(len(rows), power, sort), np.zeros(len(terms), SLOT)
     slots["term"] = range(len(terms))
     for term, slot in zip(terms, slots, strict=True):
         _lay_out(term, layout, slot, sum(other.weight for other in terms))
-    shape = _sorted(layout, threads)
+    shape = _sorted(layout, order, threads)
 
     cells, words, common = _filled(layout, shape, threads)
     rare = layout.rare.bags()
@@ -61,7 +59,7 @@ def build(
         postings = invert(Sparse(*rare), layout.term_columns.size)
         postings.columns[:] = np.tile(shape.places, layout.products)[postings.columns]
 
-    targets = Targets(
+    return Targets(
         shape=shape,
         cells=cells.ravel(),
         cell_stride=cells[0].size,
@@ -78,7 +76,6 @@ def build(
         slots=slots,
         packs=slots[:0],
     )
-    return targets, layout.directions
 
 
 def _filled(layout: Layout, shape: Shape, threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -129,8 +126,7 @@ def _lay_out(term: Term, layout: Layout, slot: Slot, all_weights: float) -> None
         layout.add_guide(status, ONE_OF, 0.1 if term.skips_blanks else 0.5)
 
 
-def _sorted(layout: Layout, threads: int) -> Shape:
-    order = np.arange(len(layout.columns[0]), dtype=np.int32)
+def _sorted(layout: Layout, order: np.ndarray, threads: int) -> Shape:
     values, shares = np.empty((len(layout.guides), len(order))), np.zeros((len(layout.guides), WORD))
     kinds, gains, distances = np.empty((3, len(layout.guides)))
     for place, guide in enumerate(sorted(layout.guides, key=lambda guide: -guide[2])):

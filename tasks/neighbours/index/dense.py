@@ -23,6 +23,8 @@ UNIT = 32000
 SHIFT, ZERO = 15, 32768
 STEPS = UNIT**2 / 2**SHIFT
 """A cosine is stored in 16 bits as ZERO + cosine × STEPS, rounded down."""
+CACHED_BYTES = 2**18
+"""Of the leaves that all of a batch's sources are multiplied with before the next leaves are read."""
 
 
 def quantised(unit: np.ndarray) -> np.ndarray:
@@ -59,20 +61,22 @@ def multiply(shape: Shape, targets: np.ndarray, sources: np.ndarray, cosines: np
 
     The sources are a multiple of TILE. Each load from a leaf serves that many, whose sums stay in registers.
     """
-    for block in range(len(shape.sizes) - 1, shape.nodes - 1, -1):
-        leaf = targets[block]
+    step = 1 + CACHED_BYTES // (4 * LANES * targets.shape[1])
+    for first in range(shape.nodes, len(shape.sizes), step):
         for row in range(0, 0 if stop[0] else len(sources), TILE):
-            a = b = c = d = broadcast(np.uint32(ZERO << SHIFT))
-            for i in range(len(leaf)):
-                pairs = load(leaf, i * LANES)
-                a = add_pair_products(a, pairs, sources[row, i])
-                b = add_pair_products(b, pairs, sources[row + 1, i])
-                c = add_pair_products(c, pairs, sources[row + 2, i])
-                d = add_pair_products(d, pairs, sources[row + 3, i])
-            _keep(shape, cosines[row], block, a)
-            _keep(shape, cosines[row + 1], block, b)
-            _keep(shape, cosines[row + 2], block, c)
-            _keep(shape, cosines[row + 3], block, d)
+            for block in range(first, min(first + step, len(shape.sizes))):
+                leaf = targets[block]
+                a = b = c = d = broadcast(np.uint32(ZERO << SHIFT))
+                for i in range(len(leaf)):
+                    pairs = load(leaf, i * LANES)
+                    a = add_pair_products(a, pairs, sources[row, i])
+                    b = add_pair_products(b, pairs, sources[row + 1, i])
+                    c = add_pair_products(c, pairs, sources[row + 2, i])
+                    d = add_pair_products(d, pairs, sources[row + 3, i])
+                _keep(shape, cosines[row], block, a)
+                _keep(shape, cosines[row + 1], block, b)
+                _keep(shape, cosines[row + 2], block, c)
+                _keep(shape, cosines[row + 3], block, d)
     for row in range(len(sources)):
         for node in range(shape.nodes - 1, 0, -1):
             cosines[row, shape.above[node]] = greatest(load(cosines[row], node * LANES))

@@ -6,25 +6,41 @@ Myers keeps a column of the table of distances as two words: the rows where it r
 import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
-from nearkin.tasks.neighbours.index.lanes import Lanes, bit_count, broadcast, converted, larger, load
-from nearkin.tasks.neighbours.index.layout import LANES, LETTER_CLASSES, WORD
+from nearkin.tasks.neighbours.index.lanes import Lanes, bit_count, converted, larger, load
+from nearkin.tasks.neighbours.index.layout import CLASS_BITS, LANES, WORD
+
+
+@inlined
+def _myers(words: np.ndarray, start: int, classes: np.ndarray, kind: type) -> Lanes:
+    """For targets whose letters fit the bits of `kind`. A letter matches where all five bits of its class do."""
+    a, b, c, d, e = (
+        converted(load(words, start), kind),
+        converted(load(words, start + LANES), kind),
+        converted(load(words, start + 2 * LANES), kind),
+        converted(load(words, start + 3 * LANES), kind),
+        converted(load(words, start + 4 * LANES), kind),
+    )
+    rises, falls = a | -1, a & 0
+    for i in range(len(classes)):
+        own = int(classes[i])
+        unlike = (a ^ -(own & 1)) | (b ^ -(own >> 1 & 1)) | (c ^ -(own >> 2 & 1)) | (d ^ -(own >> 3 & 1))
+        matches = ((unlike | (e ^ -(own >> 4))) ^ -1) | falls
+        same = (((matches & rises) + rises) ^ rises) | matches
+        ups, downs = (falls | ((same | rises) ^ -1)) << 1 | 1, (rises & same) << 1
+        rises, falls = downs | ((same | ups) ^ -1), ups & same
+    used = converted(load(words, start + CLASS_BITS * LANES), kind)
+    return converted(bit_count(rises & used) + len(classes) - bit_count(falls & used), np.float64)
 
 
 @inlined
 def fewest_edits(words: np.ndarray, start: int, classes: np.ndarray, lengths: Lanes) -> Lanes:
     """A lower bound that knows only each letter's class, and each target's first WORD letters.
 
-    From `start`, `words` has each target's places of each class, and then all its places.
+    From `start`, `words` has a bit for each letter of each target: one word for each bit of the class, then one of 1s.
     """
-    rises, falls = broadcast(~np.uint64(0)), broadcast(np.uint64(0))
-    for i in range(len(classes)):
-        matches = load(words, start + int(classes[i]) * LANES) | falls
-        same = (((matches & rises) + rises) ^ rises) | matches
-        ups, downs = (falls | ((same | rises) ^ -1)) << 1 | 1, (rises & same) << 1
-        rises, falls = downs | ((same | ups) ^ -1), ups & same
-    used = load(words, start + LETTER_CLASSES * LANES)
-    edits = converted(bit_count(rises & used) + len(classes) - bit_count(falls & used), np.float64)
-    return edits - larger(lengths - WORD, 0.0)
+    if lengths > 32:
+        return _myers(words, start, classes, np.uint64) - larger(lengths - WORD, 0.0)
+    return _myers(words, start, classes, np.uint32)
 
 
 @inlined

@@ -13,6 +13,7 @@ from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.arrays import Metric, Sources
 from nearkin.tasks.neighbours.index.batches import Batches
 from nearkin.tasks.neighbours.index.build import Term, build
+from nearkin.tasks.neighbours.index.forms import Directions
 from nearkin.tasks.neighbours.index.layout import Pools, uniform
 from nearkin.tasks.neighbours.index.margins import with_margins
 from nearkin.tasks.neighbours.index.probes import QueryFeatures, probes_of
@@ -33,10 +34,12 @@ class Index:
     ) -> None:
         """`rows` numbers the targets, in the order that settles ties. `sources` and `k` say what work to expect."""
         self.terms, self.metric, self.threads = terms, metric, threads
-        self.targets, directions = build(terms, rows, metric.power, threads, sort=sources >= SORT_FROM)
+        directions = [term.form.vectors for term in terms if isinstance(term.form, Directions)]
         with _matrix_threads(threads, directions):
             self.projections = [Projection(vectors, sources, k) for vectors in directions]
-            self.packed = [dense.packed(pairs, self.targets.shape) for pairs in self._quantised(directions)]
+            quantised = self._quantised(directions)
+        self.targets = build(terms, rows, self._order(quantised, len(rows)), metric.power, threads, sources >= SORT_FROM)
+        self.packed = [dense.packed(pairs, self.targets.shape) for pairs in quantised]
         self.sketches: dict[tuple[int, ...], Sketch] = {}
 
     def shortlist(
@@ -50,12 +53,14 @@ class Index:
         no_sketch, stop = np.empty((0, 2)), np.zeros(1, np.int64)
         sources = Sources(probes, pools.numbers.joined(), pools.bags(), excluded_starts, excluded_rows, no_sketch, stop)
         with _matrix_threads(self.threads, pools.directions):
-            vectors = list(zip(self._quantised(pools.directions), self.packed, strict=True))
-        batches, order = Batches(targets, sources, vectors, metric, k, self.threads, memory), np.arange(size)
+            quantised = self._quantised(pools.directions)
+        vectors = list(zip(quantised, self.packed, strict=True))
+        batches = Batches(targets, sources, vectors, metric, k, self.threads, memory)
 
         # Like sources visit the same blocks, so taken in turn they find them in the processor's cache.
+        order = self._order(quantised, size).astype(np.int64)
         if size > 1000 and targets.cells.nbytes + targets.words.nbytes + targets.common.nbytes > 2**20:
-            order = np.argsort(batches.search(order, locating=True).counts)
+            order = order[np.argsort(batches.search(order, locating=True).counts, kind="stable")]
         if size >= 8 * TRIAL:
             batches = self._sketched_if_quicker(batches, order[:: size // TRIAL].copy())
         found = batches.search(order)
@@ -65,6 +70,9 @@ class Index:
 
     def _quantised(self, directions: list[np.ndarray]) -> list[np.ndarray]:
         return [projection.quantised(some) for projection, some in zip(self.projections, directions, strict=True)]
+
+    def _order(self, quantised: list[np.ndarray], size: int) -> np.ndarray:
+        return self.projections[0].order(quantised[0], self.threads) if quantised else np.arange(size, dtype=np.int32)
 
     def _sketched_if_quicker(self, batches: Batches, trial: np.ndarray) -> Batches:
         lines = sketchable(self.terms, batches.targets, batches.sources.probes, self.metric)

@@ -161,6 +161,8 @@ def converted(_: Any, value: Any, kind: Any) -> Any:
     to = kind.instance_type
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if to == value.element:
+            return args[0]
         resize = builder.zext if to.bitwidth > value.element.bitwidth else builder.trunc
         return (builder.uitofp if to == types.float64 else resize)(args[0], _vector(context.get_value_type(to)))
 
@@ -216,3 +218,4 @@ least, greatest = _across_lanes("min"), _across_lanes("max")
 @_intrinsic
 def first_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1))
+

@@ -16,8 +16,8 @@ TILE = 4
 WORD = 64
 """The bits in a word."""
 
-LETTER_CLASSES = 32
-"""Letters that the bound on edit distance tells apart."""
+CLASS_BITS = 5
+"""The bound on edit distance tells 2⁵ classes of letters apart."""
 
 BITS, LINE, ANCESTORS, INTERVALS, POINTS, OVERLAP, AVOID, SEQUENCES, DIRECTIONS = range(9)
 """The forms. From POINTS on, a leaf's bound is not the distance itself."""
@@ -178,9 +178,9 @@ class Layout(Pools):
         self._free_bits[word] -= width
         return word, shift
 
-    def add_words(self, words: np.ndarray) -> int:
+    def add_words(self, words: list[np.ndarray]) -> int:
         """Whole words of bits, one after the other. Returns the first."""
-        self.words += list(words)
+        self.words += words
         self._free_bits += [0] * len(words)
         return len(self.words) - len(words)
 

@@ -1,8 +1,8 @@
 """Upper bounds on a source's dot products with the targets' sparse vectors, at every place in the tree.
 
-The bounds are 16-bit integers, rounded up. Rare terms are added up term by term through an inverted index. Common
-terms are dense columns, of which each node keeps the greatest weight, so that a search need not look at every leaf.
-Where that prunes little, a sweep adds the columns for all leaves and gives each node the greatest product below it.
+The bounds are 16-bit integers, rounded up. Rare terms are added up term by term through an inverted index, and each
+node gets the greatest sum below it. Common terms are dense columns, of which each node keeps the greatest weight, and
+are added only in the blocks that the search visits. Where that prunes little, a sweep adds them in every leaf first.
 
 For AVOID a node has the least product instead, which is above 0 only if every target below shares a term.
 """
@@ -27,8 +27,8 @@ from nearkin.tasks.neighbours.index.lanes import (
 from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENCES, Slot
 
 FULL = 65535
-SWEPT = -1
-"""As a count of touched leaves: all of them."""
+TOUCHES = 4
+"""With a posting for every so many blocks, it is quicker to go through all blocks than to note those that they touch."""
 
 
 @inlined
@@ -42,20 +42,6 @@ def add_common(targets: Targets, scratch: Scratch, attribute: int, block: int, p
 
 
 @inlined
-def _clear(targets: Targets, scratch: Scratch, products: np.ndarray, attribute: int) -> None:
-    """Undoes the work for the source before."""
-    above, count = targets.shape.above, scratch.touched_counts[attribute]
-    for i in range(len(above) if count == SWEPT else 0):
-        store(products, i * LANES, broadcast(np.uint16(0)))
-    for i in range(count):
-        block = scratch.touched[attribute, i]
-        store(products, block * LANES, broadcast(np.uint16(0)))
-        place = above[block]
-        while place >= 0 and products[place]:
-            products[place], place = 0, above[place // LANES]
-
-
-@inlined
 def _scale(slot: Slot, source: np.ndarray) -> float:
     """A power of two, so that the products of sets are exact, at which no true product reaches half of FULL."""
     square = 1e-30
@@ -66,15 +52,34 @@ def _scale(slot: Slot, source: np.ndarray) -> float:
 
 
 @inlined
+def _add_rare(targets: Targets, products: np.ndarray, term: int, factor: int) -> None:
+    postings = targets.postings  # indexes are unsigned, so that Numba checks for no negative one
+    for posting in range(np.uint64(postings.starts[term]), np.uint64(postings.starts[term + 1])):
+        target = np.uint32(postings.columns[posting])
+        products[target] = min(products[target] + ((factor * postings.values[posting] + 255) >> 8), FULL)
+
+
+@inlined
+def _enqueue(scratch: Scratch, queue: np.ndarray, count: int, block: int) -> int:
+    """Adds a block unless it is waiting already, without a branch. Returns the new count."""
+    queue[np.uint64(count)] = block
+    count += 1 - scratch.is_touched[np.uint64(block)]
+    scratch.is_touched[np.uint64(block)] = 1
+    return count
+
+
+@inlined
 def _mark_one(
     targets: Targets, sources: Sources, scratch: Scratch, slot: Slot, source: np.ndarray, rare: bool, sweep: bool
 ) -> None:
     shape, attribute, postings = targets.shape, slot.products, targets.postings
     products, touched, scale = scratch.products[attribute], scratch.touched[attribute], _scale(slot, source)
-    _clear(targets, scratch, products, attribute)
+    for i in range(scratch.touched_counts[attribute]):  # by the source before
+        store(products, touched[i] * LANES, broadcast(np.uint16(0)))
 
     # Several probes of one attribute are added together, which bounds each of them.
-    common = count = 0
+    common = count = added = 0
+    everywhere = sweep
     for probe in range(slot.probe, slot.probe + slot.probes * slot.width, slot.width):
         if np.isnan(source[probe]):
             continue
@@ -86,36 +91,35 @@ def _mark_one(
                 scratch.common_columns[attribute, common] = targets.term_columns[term] * len(products)
                 scratch.common_factors[attribute, common] = factor
                 common += 1
-            # Indexes are unsigned, so that Numba checks for no negative one.
-            first, last = np.uint64(postings.starts[term]), np.uint64(postings.starts[term + rare])
-            for posting in range(first, last):
-                target = np.uint32(postings.columns[posting])
-                products[target] = min(products[target] + ((factor * postings.values[posting] + 255) >> 8), FULL)
-            for posting in range(first, first if sweep else last):
-                leaf = np.uint32(postings.columns[posting]) // np.uint32(LANES)
-                touched[np.uint64(count)] = leaf
-                count += 1 - scratch.is_touched[leaf]
-                scratch.is_touched[leaf] = 1
+            elif rare:
+                _add_rare(targets, products, term, factor)
+                added += postings.starts[term + 1] - postings.starts[term]
+                everywhere |= added * TOUCHES > len(shape.sizes)
+                for posting in range(postings.starts[term], postings.starts[term + (not everywhere)]):
+                    count = _enqueue(scratch, touched, count, np.uint32(postings.columns[posting]) // np.uint32(LANES))
     scratch.common_counts[attribute], scratch.product_units[attribute] = common, 1 / scale
 
-    for i in range(len(shape.sizes) - 1 if sweep else count):
-        block = len(shape.sizes) - 1 - i if sweep else touched[i]
+    if everywhere:
+        count = len(shape.sizes)
+        for i in range(count):
+            touched[i] = count - 1 - i
+    done = 0
+    while done < count:
+        block, done = touched[done], done + 1
+        scratch.is_touched[block] = 0
         lanes = load(products, block * LANES)
-        if block >= shape.nodes:
+        if sweep and block >= shape.nodes:
             lanes = add_common(targets, scratch, attribute, block, lanes)
             store(products, block * LANES, lanes)
-        place = shape.above[block]
-        if slot.form == AVOID:
-            products[place] = least(where((1 << shape.sizes[block]) - 1, lanes, FULL))
-        else:
-            products[place] = most = greatest(lanes)
-            while not sweep and place >= LANES:
-                place = shape.above[place // LANES]
-                products[place] = max(products[place], most)
-        if not sweep:
-            scratch.is_touched[block] = 0
-    scratch.touched_counts[attribute] = SWEPT if sweep else count
-    scratch.common_counts[attribute] = 0 if sweep else common
+        if block:
+            place = np.uint64(shape.above[block])
+            if slot.form == AVOID:
+                products[place] = least(where((1 << shape.sizes[block]) - 1, lanes, FULL))
+            else:
+                products[place] = greatest(lanes)
+            if not everywhere:
+                count = _enqueue(scratch, touched, count, place // np.uint64(LANES))
+    scratch.touched_counts[attribute], scratch.common_counts[attribute] = count, 0 if sweep else common
 
 
 @inlined

@@ -6,14 +6,15 @@ inequality the product of those lengths bounds that of the rests. In real embedd
 
 import numpy as np
 
-from nearkin.tasks.neighbours.index import dense
+from nearkin.tasks.neighbours.index import dense, split
 from nearkin.tasks.neighbours.index.forms import lengths_of
+from nearkin.tasks.neighbours.index.layout import SMOOTH, WORD
 
 ROWS_A_COMPONENT = 20
 """With fewer sources or targets than this for each component, finding the axes takes longer than it saves."""
 CANDIDATE_COST = 150
 """Comparing a pair exactly takes about as long as multiplying this many pairs of the same length."""
-_ROWS, _PROBES = 4096, 64
+_ROWS, _PROBES, _SORTED_BY = 4096, 64, 32
 
 
 class Projection:
@@ -27,6 +28,15 @@ class Projection:
         return np.vstack(
             [dense.quantised(part if self.axes is None else _shortened(part, self.axes)) for part in parts]
         )
+
+    def order(self, quantised: np.ndarray, threads: int) -> np.ndarray:
+        """The rows with like vectors side by side, as a k-d tree of their first components has them."""
+        order = np.arange(len(quantised), dtype=np.int32)
+        if self.axes is not None:
+            first = np.ascontiguousarray(quantised.view(np.int16)[:, :_SORTED_BY].T, float) / dense.UNIT
+            ones, shares = np.ones(len(first)), np.zeros((len(first), WORD))
+            split.split(split.Guides(first, SMOOTH * ones, ones, ones, shares, 2.0), order, threads)
+        return order
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

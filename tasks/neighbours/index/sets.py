@@ -10,7 +10,7 @@ from nearkin.tasks.neighbours.index.forms import Form, Ratio
 from nearkin.tasks.neighbours.index.layout import (
     AVOID,
     BITS,
-    LETTER_CLASSES,
+    CLASS_BITS,
     ONE_OF,
     OVERLAP,
     SEQUENCES,
@@ -115,8 +115,8 @@ class Sequences(Overlap):
         self.code = SEQUENCES
         # The commonest letters each get a class, and the others share them, the rarest class first.
         counts = np.bincount(codes, minlength=1)
-        turn, place = np.divmod(np.argsort(np.argsort(-counts, kind="stable")), LETTER_CLASSES)
-        self.classes = np.where(turn % 2, LETTER_CLASSES - 1 - place, place)
+        turn, place = np.divmod(np.argsort(np.argsort(-counts, kind="stable")), 2**CLASS_BITS)
+        self.classes = np.where(turn % 2, 2**CLASS_BITS - 1 - place, place)
 
     @staticmethod
     def _numbered(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,12 +137,11 @@ class Sequences(Overlap):
         super().lay_out(layout, slot)
         slot["first"] = layout.add_bags(self.starts, self.codes, np.zeros(len(self.codes)))
         lengths = np.diff(self.starts)
-        rows, places = self.vectors.rows(), ranges(np.zeros_like(lengths), lengths)
-        early, words = places < WORD, np.zeros((LETTER_CLASSES + 1, len(lengths)), np.uint64)
-        bits = np.uint64(1) << places[early].astype(np.uint64)
-        np.add.at(words.reshape(-1), self.classes[self.codes[early]] * len(lengths) + rows[early], bits)
-        words[-1] = words.sum(axis=0)
-        slot["word"] = layout.add_words(words)
+        places = ranges(np.zeros_like(lengths), lengths)
+        early, classes = places < WORD, np.zeros((len(lengths), WORD), np.uint8)
+        classes[self.vectors.rows()[early], places[early]] = self.classes[self.codes[early]] + 2**CLASS_BITS
+        planes = [np.packbits(classes & (1 << bit), axis=1, bitorder="little") for bit in range(CLASS_BITS + 1)]
+        slot["word"] = layout.add_words([plane.view(np.uint64)[:, 0] for plane in planes])
         layout.add_guide(np.log1p(lengths), SMOOTH, 0.1)
 
     def probes(self, queries: tuple[np.ndarray, np.ndarray], pools: Pools) -> np.ndarray:  # type: ignore[override]
