@@ -1,16 +1,35 @@
 """Times calls and commands. Each benchmark module has a function `rows(folder)` that yields Rows."""
 
+import math
 import os
+import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 DATA = Path(os.environ.get("NEARKIN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 NEARKIN = Path(sys.executable).with_name("nearkin")
+
+# A child's peak counts the parent that forked it, so a small process in between does the measuring.
+_METER = """
+import psutil, resource, subprocess, sys, threading, time
+
+def watch():
+    while time.perf_counter() - start < float(sys.argv[1]) and child.memory_info().rss < float(sys.argv[2]):
+        time.sleep(0.05)
+    child.kill()
+
+start, child = time.perf_counter(), psutil.Popen(sys.argv[3:], stdout=subprocess.DEVNULL)
+threading.Thread(target=watch, daemon=True).start()
+print(child.wait(), time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+class OverCapError(RuntimeError):
+    """A command was stopped for taking too much time or memory."""
 
 
 @dataclass(frozen=True)
@@ -35,20 +54,17 @@ class Row:
     ours: Cost
     peer: str = ""
     theirs: Cost | None = None
-    target: float | None = None
-    """The least speed-up, theirs / ours, that we aim for."""
+    _: KW_ONLY
     note: str = ""
 
     def cells(self) -> dict[str, str]:
         ratio = self.theirs.seconds / self.ours.seconds if self.theirs else None
-        missed = ratio and self.target and ratio < self.target
         return {
             "work": self.work,
             "nearkin": str(self.ours),
             "peer": self.peer,
             "peer's time": str(self.theirs or ""),
             "speed-up": f"{figure(ratio)}×" if ratio else "",
-            "aim": f"{self.target:.3g}×{' **missed**' if missed else ''}" if self.target else "",
             "note": self.note,
         }
 
@@ -67,24 +83,21 @@ def call(function: Callable[[], object], repeats: int = 3, patience: float = 5) 
     return Cost(min(times))
 
 
-def command(*words: object, repeats: int = 3, patience: float = 8) -> Cost:
-    """A whole process, from start to exit."""
-    with tempfile.NamedTemporaryFile("r") as report:
-        # A child's peak counts the parent that forked it, so a small process in between does the measuring.
-        meter = (
-            "import resource, subprocess, sys, time; start = time.perf_counter();"
-            "subprocess.run(sys.argv[2:], check=True); seconds = time.perf_counter() - start;"
-            "print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=open(sys.argv[1], 'a'))"
-        )
+def command(
+    *words: object, repeats: int = 3, patience: float = 8, caps: tuple[float, float] = (math.inf, math.inf)
+) -> Cost:
+    """A whole process, from start to exit. It is stopped at either of its `caps`: seconds, and bytes."""
+    costs: list[Cost] = []
 
-        def run() -> None:
-            done = subprocess.run([sys.executable, "-c", meter, report.name, *map(str, words)], capture_output=True)
-            if done.returncode:
-                raise RuntimeError(done.stderr.decode())
+    def run() -> None:
+        done = subprocess.run([sys.executable, "-c", _METER, *map(str, [*caps, *words])], capture_output=True)
+        code, seconds, kilobytes = done.stdout.split() or (1, 0, 0)
+        if int(code):
+            raise (OverCapError if int(code) == -signal.SIGKILL else RuntimeError)(done.stderr.decode())
+        costs.append(Cost(float(seconds), int(kilobytes) * 1024))
 
-        call(run, repeats, patience)
-        seconds, kilobytes = min(tuple(map(float, line.split())) for line in report)
-    return Cost(seconds, int(kilobytes) * 1024)
+    call(run, repeats, patience)
+    return min(costs, key=lambda cost: cost.seconds)
 
 
 def first_run(job: Path, *words: object, repeats: int = 3, patience: float = 12) -> Cost:

@@ -65,6 +65,25 @@ def taken(values: pa.Array | pa.ChunkedArray, rows: pa.Array) -> pa.Array:
     return pc.take(values, rows, boundscheck=False)
 
 
+def row_bytes(table: pa.Table) -> np.ndarray:
+    """About the bytes of each row."""
+    return np.broadcast_to(sum(_value_bytes(whole(column)) for column in table.columns), len(table))
+
+
+def _value_bytes(values: pa.Array) -> np.ndarray | int:
+    """One number where all values are of one size."""
+    kind = values.type
+    if pa.types.is_struct(kind):
+        return sum(_value_bytes(values.field(i)) for i in range(kind.num_fields))
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return 8 + to_numpy(pc.binary_length(values)).astype(np.int64)
+    if pa.types.is_nested(kind):
+        starts, entries = from_lists(values)
+        each = _value_bytes(entries)
+        return 8 + np.diff(starts * each if isinstance(each, int) else starts_of(each)[starts])
+    return int(kind.bit_width + 7) // 8
+
+
 def taken_rows(table: pa.Table, rows: np.ndarray) -> pa.Table:
     places = pa.array(rows)
     return pa.table([taken(column, places) for column in table.columns], table.column_names)

@@ -1,11 +1,18 @@
 """Runs work that releases the GIL on several threads."""
 
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+
+def _awaited(future: Future[Answer]) -> Answer:
+    """Waits in short spells: once a library such as Polars has set its own handler, Ctrl-C ends no wait for a lock."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def in_parallel(
@@ -19,7 +26,7 @@ def in_parallel(
         return list(map(function, items))
     with ThreadPoolExecutor(threads) as pool:
         try:
-            return list(pool.map(function, items))
+            return [_awaited(future) for future in [pool.submit(function, item) for item in items]]
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
             if stop:
@@ -37,4 +44,4 @@ def ahead(items: Iterator[Item], threads: int) -> Iterator[Item]:
         while item is not None:
             coming = pool.submit(next, items, None)
             yield item
-            item = coming.result()
+            item = _awaited(coming)

@@ -1,31 +1,91 @@
-"""`--engine auto`: estimates which engine is quicker. Both give the same rows."""
+"""`--engine auto`: finds out which engine is quicker. Both give the same rows.
+
+The index saves the cross join's time for all pairs but the listed ones, and takes time to load and build. So the choice
+turns on what SQL takes for one pair. Where the least and the most that this can be lead to different choices, a short
+trial measures it.
+"""
 
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
+import numpy as np
+import pyarrow as pa
+
+from nearkin.tasks.common.arrays import taken_rows
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.neighbours.attribute import Attribute
 
-LOAD_SECONDS = 0.45
+LOAD_SECONDS = 0.6
 """To import Numba and load the compiled search."""
-BUILD_SOURCES = 3
-"""Building the index takes about as long as cross joining this many sources."""
+TRIAL_SECONDS = 0.015
+"""A trial ends with the first query that takes this much longer than planning it does."""
+
+CrossJoin = Callable[[pa.Table, pa.Table], object]
 
 
 class EngineChoice:
-    def __init__(self, attributes: Sequence[Attribute], targets: int, options: Options) -> None:
-        self.targets, self.options = targets, options
-        self.pair_seconds = (4 + sum(attribute.encoder.nanoseconds for attribute in attributes)) * 1e-9
-        self.source_seconds = targets * self.pair_seconds
-        """What a cross join takes for one source, on one thread."""
-        self.forgone = 0.0
+    def __init__(self, attributes: Sequence[Attribute], targets: pa.Table, options: Options) -> None:
+        self.attributes = attributes
+        self.targets, self.options, self.target_bytes = targets, options, targets.nbytes
+        self.pair_seconds: float | None = None
+        """What the cross join takes for a pair on one thread, once it has been measured."""
+        self.sources_seen = 0.0
 
-    def takes_index(self, sources: int, k: int, again: bool) -> bool:
-        """Once what the index would have saved so far, these sources included, pays for starting it."""
+    def takes_index(self, sources: pa.Table, k: int, again: bool, cross_join: CrossJoin) -> bool:
+        """True once what the index would have saved so far, on these sources too, pays for starting it."""
         if self.options.engine != "auto":
             return self.options.engine == "index"
+        self.sources_seen += max(len(sources), self.options.threads) * (1000 if again else 1)
+        if self.pair_seconds is None:
+            if self._pays((2 + len(self.attributes) / 2) * 1e-9, k):
+                return True
+            most = self.most_pair_seconds(sources)
+            if not self._pays(most, k):
+                return False
+            self.pair_seconds = _measured(sources, self.targets, most, cross_join)
+        return self._pays(self.pair_seconds, k)
+
+    def most_pair_seconds(self, sources: pa.Table) -> float:
+        """No macro takes longer than a nanosecond for each two bytes that it could compare, and each of its own."""
+        pairs = len(sources) * len(self.targets)
+        bytes_by_bytes = sum(sources[a.s].nbytes * self.targets[a.t].nbytes / pairs for a in self.attributes)
+        return (bytes_by_bytes + sum(100 + len(a.encoder.formula(a.s, a.t)) for a in self.attributes)) * 1e-9
+
+    def _pays(self, pair_seconds: float, k: int) -> bool:
+        source_seconds = len(self.targets) * pair_seconds
         # A shortlisted pair costs more than a cross joined one: it is searched for, and its features are gathered.
-        saving = self.source_seconds - 0.5e-6 - min(k, self.targets) * (100e-9 + 2 * self.pair_seconds)
-        self.forgone += saving * max(1, sources / self.options.threads) * (1000 if again else 1)
-        loading = 0.003 if "nearkin.tasks.neighbours.index.walk" in sys.modules else LOAD_SECONDS
-        return self.forgone > loading + BUILD_SOURCES * self.source_seconds
+        listed_seconds = 1.5 * pair_seconds + 100e-9 + 0.3e-9 * self.target_bytes / len(self.targets)
+        saving = source_seconds - 0.5e-6 - min(k, len(self.targets)) * listed_seconds
+        building = min(max(4 * source_seconds, 3e-9 * self.target_bytes), 100e-9 * self.target_bytes)
+        return self.sources_seen * saving / self.options.threads > _loading_seconds() + building
+
+
+def _loading_seconds() -> float:
+    return 0.003 if "nearkin.tasks.neighbours.index.walk" in sys.modules else LOAD_SECONDS
+
+
+def _measured(sources: pa.Table, targets: pa.Table, most: float, cross_join: CrossJoin) -> float:
+    """Cross joins ever larger samples. It counts the thread's own time, which a busy machine leaves alone."""
+
+    def timed(pairs: int) -> tuple[int, float]:
+        # DuckDB works on up to 2,048 targets at once.
+        target_count = min(len(targets), max(min(pairs // min(len(sources), 8), 2048), pairs // len(sources), 1))
+        samples = _sample(sources, max(pairs // target_count, 1)), _sample(targets, target_count)
+        start = time.thread_time()
+        cross_join(*samples)
+        return len(samples[0]) * len(samples[1]), time.thread_time() - start
+
+    planning, pairs = timed(1)[1], int(3 * TRIAL_SECONDS / most) + 2
+    while True:
+        pairs, seconds = timed(pairs)
+        planning = min(planning, seconds)
+        spent, enough = max(seconds - planning, 1e-5), max(TRIAL_SECONDS, planning / 4)
+        if spent > enough or 4 * pairs >= len(sources) * len(targets):
+            return spent / pairs
+        pairs = int(pairs * min(30, 2 * enough / spent))
+
+
+def _sample(table: pa.Table, count: int) -> pa.Table:
+    count = min(count, len(table))
+    return taken_rows(table, (2 * np.arange(count) + 1) * len(table) // (2 * count))

@@ -1,9 +1,10 @@
-"""Ranks partitions of the source. Either engine chooses the pairs, and the same SQL scores and ranks them."""
+"""Ranks partitions of the source. Either engine chooses the pairs, and the same SQL scores and ranks them.
 
-import math
+Several threads may ask one ranker at once.
+"""
+
 from collections.abc import Callable
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.common.arrays import ranges, to_numpy
+from nearkin.tasks.common.arrays import ranges, row_bytes, starts_of, to_numpy
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.common.work import Tables
@@ -19,14 +20,15 @@ from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.engine import EngineChoice
 from nearkin.tasks.neighbours.picks.capacity import pools_of
 from nearkin.tasks.neighbours.picks.picker import Picker
-from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
+from nearkin.tasks.neighbours.scoring import Scorer, batch_cuts, numbered, paired, with_blanks
 from nearkin.tasks.neighbours.target_distance import TargetDistance
 
 if TYPE_CHECKING:
     from nearkin.tasks.neighbours.shortlist import Shortlister
 
-CROSS_JOIN_SECONDS = 0.25
-"""About what one query of the SQL engine should take."""
+CROSS_JOIN_PAIRS = 10**7
+"""For one query of the SQL engine. A listed pair counts as LISTED_PAIRS of them, for the memory that it takes."""
+LISTED_PAIRS = 10
 
 Batches = tuple[list[int], Callable[[int, int], Tables]]
 """The source rows at which the batches begin and end, and the tables that the query reads for one of them."""
@@ -38,7 +40,7 @@ class NeighboursRanker:
         self.attributes = attributes_of(job, prepared)
         target = prepared["target"].combine_chunks()
         self.target_ids, self.targets = target["target_id"], numbered(target.drop_columns("target_id"), "target_row")
-        self.engine = EngineChoice(self.attributes, len(target), options)
+        self.engine = EngineChoice(self.attributes, self.targets, options)
         self.scorer = Scorer(self.attributes, options)
         self.queries: dict[object, str] = {}
         between = TargetDistance(job, prepared, options) if job.diversity else None
@@ -66,17 +68,19 @@ class NeighboursRanker:
     def nearest(self, partition: pa.Table, k: int, *, again: bool = False) -> pa.Table:
         """`source_row`, `target_row`, `rank` and `distance`. `again` says that many more such calls will follow."""
         sources = numbered(partition.drop_columns("source_id").combine_chunks(), "source_row")
-        shortlisted = self.engine.takes_index(len(sources), k, again)
-        query = self._query(sources, k, shortlisted)
+
+        def cross_join(some: pa.Table, targets: pa.Table) -> pa.Table:
+            return self.scorer.fetch(self._query(sources, k, False), {"sources": some, "targets": targets})
+
+        shortlisted = self.engine.takes_index(sources, k, again, cross_join)
         cuts, tables = self._shortlists(sources, k, again) if shortlisted else self._cross_joins(sources, k)
-        batches = list(pairwise(cuts))
-        ranked = in_parallel(lambda batch: self.scorer.fetch(query, tables(*batch)), batches, self.options.threads)
-        return pa.concat_tables(ranked)
+        return self.scorer.fetch_batches(self._query(sources, k, shortlisted), cuts, tables, self.options.threads)
 
     def _cross_joins(self, sources: pa.Table, k: int) -> Batches:
-        seconds = self.engine.source_seconds + min(k, len(self.targets)) * 100e-9
-        count = self._batch_count(len(sources) * seconds / CROSS_JOIN_SECONDS)
-        cuts = np.unique(np.linspace(0, len(sources), count + 1).round().astype(int)).tolist()
+        pairs = len(self.targets) + LISTED_PAIRS * min(k, len(self.targets))
+        dear = len(sources) * pairs * self.engine.most_pair_seconds(sources) > 0.05
+        budget = min(CROSS_JOIN_PAIRS, len(sources) * pairs) if dear else CROSS_JOIN_PAIRS
+        cuts = batch_cuts(np.full(len(sources), pairs), budget, self.options.threads)
         return cuts, lambda start, stop: {"sources": sources.slice(start, stop - start), "targets": self.targets}
 
     def _shortlists(self, sources: pa.Table, k: int, again: bool) -> Batches:
@@ -89,13 +93,17 @@ class NeighboursRanker:
             target_rows = rows[ranges(starts[start:stop], lengths[start:stop])]
             return {"shortlist": paired(sources, source_rows, self.targets, target_rows)}
 
-        sizes = np.cumsum(lengths) * pair_bytes(sources, self.targets) / self.scorer.batch_bytes
-        ends = np.linspace(0, sizes[-1], self._batch_count(sizes[-1]) + 1)[1:-1]
-        return np.unique([0, *np.searchsorted(sizes, ends), len(sources)]).tolist(), pairs
+        sizes = lengths * row_bytes(sources)
+        if self._target_bytes.strides == (0,):  # all of one size
+            sizes += lengths * self._target_bytes[0]
+        else:
+            listed = starts_of(self._target_bytes[rows])
+            sizes += listed[starts + lengths] - listed[starts]
+        return batch_cuts(sizes, self.scorer.batch_bytes, self.options.threads), pairs
 
-    def _batch_count(self, full_batches: float) -> int:
-        """The same number for every thread, unless the work is too little to share."""
-        return 1 if full_batches < 0.02 else math.ceil(full_batches / self.options.threads) * self.options.threads
+    @cached_property
+    def _target_bytes(self) -> np.ndarray:
+        return row_bytes(self.targets)
 
     @cached_property
     def _shortlister(self) -> "Shortlister":

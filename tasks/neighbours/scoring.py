@@ -1,14 +1,20 @@
 """Runs the macros over tables of features."""
 
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
 from nearkin.tasks.common.arrays import taken_rows
 from nearkin.tasks.common.database import Connection, connect, fetch
 from nearkin.tasks.common.options import Options
+from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import Attribute, create_ranking_macros, macro_files
 
@@ -24,6 +30,44 @@ class Scorer:
 
     def fetch(self, query: str, tables: Tables) -> pa.Table:
         return fetch(self.db, query, tables)
+
+    def fetch_batches(
+        self, query: str, cuts: Sequence[int], tables: Callable[[int, int], Tables], threads: int
+    ) -> pa.Table:
+        """Runs a query on the tables for the rows from each cut to the next. Ctrl-C interrupts it."""
+        running: set[Connection] = set()
+
+        def run(batch: tuple[int, int]) -> pa.Table:
+            with self.db.cursor() as cursor:
+                running.add(cursor)
+                try:
+                    for name, table in tables(*batch).items():
+                        cursor.register(name, table)
+                    return cursor.table(query)
+                finally:
+                    running.remove(cursor)
+
+        def interrupt() -> None:
+            while running:  # again and again, as a query that has yet to start would miss it
+                for cursor in running.copy():
+                    with suppress(duckdb.ConnectionException):  # it has closed since
+                        cursor.duck.interrupt()
+                time.sleep(0.01)
+
+        return pa.concat_tables(in_parallel(run, list(pairwise(cuts)), threads, stop=interrupt))
+
+
+def batch_cuts(costs: np.ndarray, budget: float, threads: int) -> list[int]:
+    """Splits rows into batches of about equal cost, within the budget unless one row exceeds it.
+
+    Every thread gets the same number of them, unless the work is too little to share.
+    """
+    spent = np.cumsum(costs)
+    full = spent[-1] / budget if len(spent) else 0
+    if full < 0.02:
+        return [0, len(costs)]
+    ends = np.linspace(0, spent[-1], math.ceil(full / threads) * threads + 1)[1:-1]
+    return np.unique([0, *np.searchsorted(spent, ends, "right"), len(costs)]).tolist()
 
 
 def _database(macros: tuple[str, ...], memory: int) -> Connection:

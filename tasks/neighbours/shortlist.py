@@ -1,6 +1,7 @@
 """Puts a job to the index in the index's own terms. Importing this module imports Numba."""
 
 import math
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,6 +33,7 @@ class Shortlister:
         self.job, self.attributes, self.scorer, self.options = job, attributes, scorer, options
         self.targets = targets.select([attribute.t for attribute in attributes])
         self.searched, self.sorted, self.copies_kept = 0, False, 0.0
+        self.lock = threading.Lock()
 
     def shortlist(self, sources: pa.Table, k: int, again: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """As `Index.shortlist`."""
@@ -41,14 +43,17 @@ class Shortlister:
         distinct = np.flatnonzero(earlier == 0)
         excluded = np.diff(from_lists(whole(sources["excluded"]))[0]).max() if self.job.exclude else 0
 
-        self.searched += len(distinct)
-        expected = max(self.searched, SORT_FROM * again)
-        if k + excluded > self.copies_kept or (expected >= SORT_FROM) > self.sorted:
-            self._build(expected, k, 2 * (k + excluded) if excluded else k)
+        with self.lock:
+            self.searched += len(distinct)
+            expected = max(self.searched, SORT_FROM * again)
+            if k + excluded > self.copies_kept or (expected >= SORT_FROM) > self.sorted:
+                self._build(expected, k, 2 * (k + excluded) if excluded else k)
+            index = self.index
 
         chunks = np.array_split(distinct, min(len(distinct), sources.nbytes // CHUNK_BYTES + 1))
         found = [
-            self._search(sources if len(rows) == len(sources) else taken_rows(sources, rows), k) for rows in chunks
+            self._search(index, sources if len(rows) == len(sources) else taken_rows(sources, rows), k)
+            for rows in chunks
         ]
         offsets = starts_of([len(rows) for *_, rows in found])
         starts = np.concatenate([starts + offset for (starts, *_), offset in zip(found, offsets, strict=False)])
@@ -56,25 +61,25 @@ class Shortlister:
         searched_as = (np.cumsum(earlier == 0) - 1)[first]
         return starts[searched_as], lengths[searched_as], rows
 
-    def _search(self, sources: pa.Table, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _search(self, index: Index, sources: pa.Table, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         excluded = np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64)
         if self.job.exclude:
             starts, rows = from_lists(whole(sources["excluded"]))
             excluded = starts, to_numpy(rows)
         threads = self.options.threads if len(sources) > 10_000 else 1
         queries = in_parallel(lambda a: _query_features(a, whole(sources[a.s])), self.attributes, threads)
-        return self.index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
+        return index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
 
     def _build(self, sources: int, k: int, needed: int) -> None:
         """Of identical targets, only the first `needed` can ever be listed."""
         targets, rows = self.targets, np.arange(len(self.targets))
-        self.sorted, self.copies_kept = sources >= SORT_FROM, math.inf
-        if self.sorted:
+        if sources >= SORT_FROM:
             rows = np.flatnonzero(copies(self.scorer, targets, max(needed, HARMLESS_COPIES))[1] < needed)
-        if len(rows) < len(targets):
-            targets, self.copies_kept = taken_rows(targets, rows), needed
+        kept = needed if len(rows) < len(targets) else math.inf
+        targets = taken_rows(targets, rows) if len(rows) < len(targets) else targets
         terms = [_term(attribute, whole(targets[attribute.t])) for attribute in self.attributes]
         self.index = Index(terms, rows, self._metric(), self.options.threads, sources, k)
+        self.sorted, self.copies_kept = sources >= SORT_FROM, kept
 
     def _metric(self) -> Metric:
         job, supremum = self.job, self.job.metric == "supremum"

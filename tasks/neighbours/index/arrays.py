@@ -11,6 +11,7 @@ from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENC
 Loose = Literal[True] | None
 """Whether any form's bound falls short of its distance. Given None, Numba compiles none of the code for those."""
 
+
 class Metric(NamedTuple):
     power: float
     """The search compares distances raised to this power. It is 1 for supremum."""

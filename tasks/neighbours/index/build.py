@@ -44,7 +44,9 @@ class Term:
     """The targets that leave the attribute out for a neutral source."""
 
 
-def build(terms: Sequence[Term], rows: np.ndarray, order: np.ndarray, power: float, threads: int, sort: bool) -> Targets:
+def build(
+    terms: Sequence[Term], rows: np.ndarray, order: np.ndarray, power: float, threads: int, sort: bool
+) -> Targets:
     """Targets that no guide tells apart keep their `order`."""
     layout, slots = Layout(len(rows), power, sort), np.zeros(len(terms), SLOT)
     slots["term"] = range(len(terms))

@@ -38,7 +38,9 @@ class Index:
         with _matrix_threads(threads, directions):
             self.projections = [Projection(vectors, sources, k) for vectors in directions]
             quantised = self._quantised(directions)
-        self.targets = build(terms, rows, self._order(quantised, len(rows)), metric.power, threads, sources >= SORT_FROM)
+        self.targets = build(
+            terms, rows, self._order(quantised, len(rows)), metric.power, threads, sources >= SORT_FROM
+        )
         self.packed = [dense.packed(pairs, self.targets.shape) for pairs in quantised]
         self.sketches: dict[tuple[int, ...], Sketch] = {}
 

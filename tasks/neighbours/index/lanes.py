@@ -218,4 +218,3 @@ least, greatest = _across_lanes("min"), _across_lanes("max")
 @_intrinsic
 def first_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1))
-

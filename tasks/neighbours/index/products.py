@@ -28,7 +28,7 @@ from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENC
 
 FULL = 65535
 TOUCHES = 4
-"""With a posting for every so many blocks, it is quicker to go through all blocks than to note those that they touch."""
+"""With a posting for every so many blocks, going through all blocks is quicker than noting those that they touch."""
 
 
 @inlined

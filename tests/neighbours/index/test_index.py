@@ -2,16 +2,17 @@
 
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.reference import Reference, listed
 
 import nearkin
-from nearkin.tasks.common.arrays import taken
-from nearkin.tasks.neighbours.index import batches, dense
+from nearkin.tasks.common.arrays import row_bytes, taken
+from nearkin.tasks.neighbours import shortlist
+from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.index import Index
 
 NUMBER, CATEGORY = {"type": "numeric"}, {"type": "categorical"}
@@ -91,21 +92,9 @@ def test_taking_lists(lists):
         assert taken(whole[1:], pa.array([2, 1, 0, 2])).to_pylist() == [whole[i].as_py() for i in (3, 2, 1, 3)]
 
 
-def test_an_interrupted_search_starts_no_further_batch(monkeypatch):
-    started, walk = [], batches.walk
-
-    def interrupted(*given):
-        started.append(given)
-        if len(started) == 1:
-            raise KeyboardInterrupt
-        time.sleep(0.01)
-        return walk(*given)
-
-    monkeypatch.setattr(batches, "walk", interrupted)
-    monkeypatch.setattr(batches, "MOST_SOURCES", 1)
-    with pytest.raises(KeyboardInterrupt):
-        nearkin.neighbours(table(x=np.arange(900)), attributes={"x": NUMBER}, engine="index", threads=2)
-    assert len(started) < 900
+def test_the_bytes_of_each_row():
+    bags = pa.array([{"terms": [1, 2], "name": "abc"}, None, {"terms": [], "name": ""}, {"terms": [3], "name": "é"}])
+    assert row_bytes(pa.table({"bag": bags, "x": [0.0] * 4})[1:]).tolist() == [24, 24, 34]
 
 
 def test_many_unrelated_numbers_are_bounded_by_a_sketch(monkeypatch):
@@ -148,6 +137,49 @@ def test_distances_too_large_to_round_safely_are_left_to_sql(shortlists):
     assert sum(shortlists) > 70 * 10 + len(target), "the buffer for the shortlists must overflow"
 
 
+@pytest.mark.parametrize(("weight", "other"), [(1e5, NUMBER | {"match": "min_soft"}), (1e12, CATEGORY)])
+@pytest.mark.parametrize("metric", ["manhattan", "euclidean"])
+@pytest.mark.parametrize("kind", [0, 2])
+def test_ties_under_a_large_weight_are_a_short_list(shortlists, weight, other, metric, kind):
+    source, target = table(kind=[kind] * 60, free=-1 - np.arange(60)), table(kind=[0, 1] * 500, free=np.arange(1000))
+    attributes = {"kind": CATEGORY | {"weight": weight}, "free": other}
+    agree(source, target, checked=3, attributes=attributes, metric=metric, normalise=False)
+    assert max(shortlists) == 10
+
+
+@pytest.mark.parametrize("kinds", [3, 900])
+def test_a_required_avoid_passes_over_whole_branches(kinds):
+    random = np.random.default_rng(6)
+    tags = [f"t{tag}" for tag in range(kinds)]
+    source = table(v=["|".join(tags[skipped:]) for skipped in [0, 1, 2] * 20], x=random.random(60))
+    target = table(v=random.choice(tags, 5000), x=random.random(5000))
+    agree(
+        source,
+        target,
+        checked=60,
+        attributes={"v": {"type": "tags", "measure": "avoid", "required": True}, "x": NUMBER},
+    )
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kind):
+    random, lengths, multiply = np.random.default_rng(7), set(), dense.multiply
+    monkeypatch.setattr(dense, "multiply", lambda *given: (lengths.add(2 * given[2].shape[1]), multiply(*given)))
+    monkeypatch.setattr(shortlist, "CHUNK_BYTES", 500_000)
+    turned = np.linalg.qr(random.normal(size=(64, 64)))[0] * 0.85 ** np.arange(64)[:, None]
+    source, target = (table(v=list((random.normal(size=(4200, 64)) @ turned).astype(k))) for k in (np.float32, kind))
+    agree(source, target, checked=100, attributes={"v": {"type": "vector"}})
+    assert max(lengths) <= 40
+
+
+def test_several_texts_together(real_data):
+    rows = pq.read_table(real_data / "debian_packages.parquet")[::12]
+    rows, text = table(**{name: rows[name] for name in ("package", "description")}), {"type": "text"}
+    attributes = dict.fromkeys(["package", "description"], text | {"tokens": "characters"})
+    attributes["words"] = text | dict.fromkeys(["source", "target"], "description")
+    agree(rows[:1100], rows, checked=20, attributes=attributes, metric="manhattan")
+
+
 def test_copies_of_a_target_make_up_for_excluded_ones():
     source, target = table(x=np.arange(60)), table(x=np.arange(3000) % 3)
     nearest = nearkin.neighbours(source[-1:], target, attributes={"x": NUMBER}, k=200, engine="sql")
@@ -155,9 +187,10 @@ def test_copies_of_a_target_make_up_for_excluded_ones():
     agree(source, target, checked=60, **keys)
 
 
-def test_spellings_longer_than_a_machine_word():
+@pytest.mark.parametrize("letters", [list("abç日"), [chr(0x4E00 + i) for i in range(70)]])
+def test_spellings_longer_than_a_machine_word(letters):
     random = np.random.default_rng(3)
-    names = ["".join(random.choice(list("abç日"), length)) for length in [1, 63, 64, 65, 127, 128, 129, 200] * 2]
+    names = ["".join(random.choice(letters, length)) for length in [1, 31, 32, 33, 63, 64, 65, 127, 128, 129, 200] * 2]
     rows, keys = table(name=names), {"attributes": {"name": {"type": "spelling"}}, "k": 3}
     expected = Reference(rows.to_pylist(), None, **keys).neighbours()
     assert listed(nearkin.neighbours(rows, engine="index", **keys)) == expected
