@@ -82,7 +82,7 @@ def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width:
         return usual == width, named, usual > 1, delimiter != " ", agreeing, filled, -usual
 
     text = "".join(lines[:count])
-    return max((mark for mark in _DELIMITERS if mark == "," or mark in text), key=fitness)
+    return max((mark for mark in _DELIMITERS if mark in ",;" or mark in text), key=fitness)
 
 
 @dataclass
