@@ -43,7 +43,10 @@ def _respell(table: Table, need: ColumnSpec, of: pa.DataType) -> None:
     if survey.unit or (values.type == pa.float64() and pc.match_substring_regex(texts, r"^\d{16}").true_count):
         return
     spellings = spelled(values.cast(pa.timestamp("us", of.tz)) if getattr(of, "tz", None) else values)
-    differ = pc.not_equal(spellings, texts).fill_null(False)
+    # A leading zero makes a code, and 007 is not 7.
+    differ = pc.and_not(pc.not_equal(spellings, texts), pc.match_substring_regex(texts, r"^[+-]?0\d+$")).fill_null(
+        False
+    )
     if differ.true_count:
         table.respell(column, texts.filter(differ), spellings.filter(differ))
         if style := table.styles.get((column, "number")):

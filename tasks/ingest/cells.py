@@ -77,6 +77,15 @@ def _may_be_padded(texts: pa.Array, bounds: np.ndarray) -> bool:
     return bool(_BEGINS.take(first).any() or _ENDS.take(last).any())
 
 
+def may_begin_with(texts: pa.Array, letters: bytes) -> bool:
+    """False if no text begins with one of these ASCII letters. It is far quicker than a regular expression."""
+    bounds = offsets(texts)
+    if bounds[0] == bounds[-1]:
+        return False
+    first = np.frombuffer(texts.buffers()[2], np.uint8).take(bounds[:-1], mode="clip")
+    return any((first == letter).any() for letter in letters)
+
+
 def each_distinct(values: pa.Array, convert: Callable[[Any], object], to: pa.DataType) -> pa.Array:
     """Calls `convert` once for each distinct value that is not null."""
     coded = values.dictionary_encode()

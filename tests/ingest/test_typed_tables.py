@@ -96,7 +96,7 @@ def test_where_compares_numbers_that_are_kept_as_text(read, where, ids):
 @pytest.mark.parametrize(
     ("typed", "texts", "expected"),
     [
-        ([2.5, 7], ["2,50", "07", "other"], ["2.5", "7", "other"]),
+        ([2.5, 7], ["2,50", "07", "7,0", "other"], ["2.5", "07", "7", "other"]),
         ([date(2026, 3, 31)], ["31/03/2026", "01/04/2026"], ["2026-03-31", "2026-04-01"]),
         ([True], ["yes", "no"], ["true", "false"]),
         (["2.5"], ["2.50"], ["2.50"]),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -34,7 +35,7 @@ _ZONE = (
 _TIME = rf"(?:(?:[t:]|,? | at ){_CLOCK}{_ZONE})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _FORMS = [
-    re.compile(_WEEKDAY + form, re.IGNORECASE)
+    _WEEKDAY + form
     for form in (
         rf"(?P<year>\d{{4}})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
         rf"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d){_TIME}",
@@ -52,6 +53,11 @@ _FORMS = [
 MONTH = r"^(\d{4}[-/年]\d\d?月?|\w+\.?[- /]\d{4})$"
 
 
+@cache
+def _compiled_forms() -> list[re.Pattern[str]]:
+    return [re.compile(form, re.IGNORECASE) for form in _FORMS]
+
+
 def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> datetime | None:
     """The moment, in UTC if the text names an offset or a zone. A month stands for its first day.
 
@@ -59,7 +65,7 @@ def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> da
     and None only where both give the same day.
     """
     text = " ".join(text.split())
-    found = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+    found = next(filter(None, (form.fullmatch(text) for form in _compiled_forms())), None)
     if not found:
         return None
     parts = found.groupdict()

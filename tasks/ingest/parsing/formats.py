@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.schemas.tables import Kind
-from nearkin.tasks.ingest.cells import blanked, each_distinct
-from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt
+from nearkin.tasks.ingest.cells import blanked
+from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt, parse_date
 from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, parse_number, whole_numbers
 from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present, times_of_day
 
@@ -109,8 +109,8 @@ class Survey:
         if self.kind not in ("text", "list", "any"):
             texts = present(texts, self.kind or format.kind, self.blanks, self._style(format))
         if format == WHOLE:
-            values = whole_numbers(texts) if self._bare else None
-            return texts, each_distinct(texts, self._whole, pa.int64()) if values is None else values
+            is_whole = pc.match_substring_regex(texts, r"^(0|-?[1-9][0-9]{0,17})$" if self._bare else "^0$")
+            return texts, blanked(texts, pc.invert(is_whole)).cast(pa.int64())
         values = times_of_day(texts) if format == TIME else converted(texts, format.kind, self._style(format))
         if format.kind == "date":
             short = pc.invert(pc.match_substring_regex(texts, r"\d{4}"))
@@ -145,9 +145,6 @@ class Survey:
             seen.update((count, padded and count > 1) for count in counts)
         return any(padded for _, padded in seen) and len({count for count, _ in seen}) > 1
 
-    def _whole(self, text: str) -> int | None:
-        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) and self._bare else None
-
     def learn(self, texts: pa.Array) -> None:
         """Counts the texts that each format fails to read."""
         texts = texts.drop_null()
@@ -158,7 +155,7 @@ class Survey:
         late, self._filled = self._filled, self._filled or bool(first)
         if self.optional and first:
             # Most columns are settled by their first value.
-            kinds = ("number", "date") if re.search(r"\d", first[0]) else ("boolean",)
+            kinds = _kinds_of(first[0])
             self.misses = {format: count for format, count in self.misses.items() if format.kind in kinds}
         if (
             not self.unit
@@ -198,6 +195,15 @@ class Survey:
     def open(self) -> bool:
         """Whether later values could still decide the format, without failing the present one."""
         return bool(self.misses) and len(self.best()) != 1
+
+
+def _kinds_of(text: str) -> list[Kind]:
+    if not re.search(r"\d", text):
+        return ["boolean"]
+    may_be_date = not re.fullmatch(r"-?\d{,7}|-?\d*[.,]\d+", text) and (
+        parse_date(text, "dmy") or parse_date(text, "mdy")
+    )
+    return ["number", "date"] if may_be_date else ["number"]
 
 
 def _unit(texts: pa.Array, *, late: bool) -> str:

@@ -9,7 +9,17 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.tables import Kind
 from nearkin.tasks.common.arrays import from_lists, nulls, starts_of, to_numpy
-from nearkin.tasks.ingest.cells import blanked, each_distinct, is_date, is_list, is_number, plain, spelled, trimmed
+from nearkin.tasks.ingest.cells import (
+    blanked,
+    each_distinct,
+    is_date,
+    is_list,
+    is_number,
+    may_begin_with,
+    plain,
+    spelled,
+    trimmed,
+)
 from nearkin.tasks.ingest.parsing.dates import MOMENT, TIME_OF_DAY, YEARS_FROM, parse_date, parse_time, plain_dates
 from nearkin.tasks.ingest.parsing.lists import plain_points, vector_parts
 from nearkin.tasks.ingest.parsing.numbers import SIGNED, number_in, plain_numbers
@@ -21,6 +31,7 @@ _NO_VALUE = ("na", "n/a", "#n/a", "nan", "nat", "null", "<na>", "\\n")
 # The open end of an interval.
 _OPEN = ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞", "present", "current", "ongoing", "now")
 _OPEN += ("9999-12-31",)
+_IMPOSSIBLE = {None: r"^-?\d*[.,]", ".": r"^-?\d*,(\d\d?|\d{4,})$", ",": r"^-?\d*\.(\d\d?|\d{4,})$"}
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # In seconds from 1970, the start of the years 1 and 10,000.
 _FIRST_MOMENT, _LAST_MOMENT = -62_135_596_800.0, 253_402_300_800.0
@@ -48,7 +59,7 @@ def present(values: pa.Array, kind: Kind, blanks: Sequence[str] = (), style: Sty
     if values.type == pa.string():
         texts = trimmed(values)
         words = [blank.strip().lower() for blank in blanks]
-        if kind not in ("id", "text", "list", "any") and pc.any(pc.match_substring_regex(texts, r"^[nN#<\\]")).as_py():
+        if kind not in ("id", "text", "list", "any") and may_begin_with(texts, b"nN#<\\"):
             words += _NO_VALUE
         words += {"endpoint": _OPEN, "vector": ("[]", "{}"), "point": ("point empty", "[]", "{}")}.get(kind, ())
         if words:
@@ -97,6 +108,8 @@ def _numbers(values: pa.Array, style: Style) -> pa.Array:
         texts = spelled(values)
         values = plain_numbers(texts, style.decimal) if style.unit not in SIGNED else None
         if values is None:
+            # Most texts in the other decimal mark are ruled out at once, as every column is tried with each.
+            texts = blanked(texts, pc.match_substring_regex(texts, _IMPOSSIBLE[style.decimal]))
             values = each_distinct(texts, lambda text: number_in(text, style.decimal, style.unit), pa.float64())
     numbers = values.cast(pa.float64(), safe=False)
     return blanked(numbers, pc.invert(pc.is_finite(numbers)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -93,8 +94,8 @@ class _Reader:
                 raise pa.ArrowInvalid("a quotation mark or a backslash may mean something else")
             columns = list(map(plain, pa.csv.read_csv(pa.py_buffer(block), reading, parsing, as_text).columns))
             if quote and b'"' in block:
-                lines = 0 if self.settled else block.count(b"\n") or block.count(b"\r")
-                if lines > len(columns[0]) and block.count(mark.encode()) == lines * (self.width - 1) > 0:
+                lines = 0 if self.settled else _count(block, "\n") or _count(block, "\r")
+                if lines > len(columns[0]) and _count(block, mark) == lines * (self.width - 1) > 0:
                     raise pa.ArrowInvalid("two stray quotation marks may have swallowed the rows between them")
                 columns = columns if mark == delimiter else [pc.replace_substring(c, mark, delimiter) for c in columns]
             yield columns
@@ -110,7 +111,7 @@ class _Reader:
                     raise pa.ArrowInvalid("the header is beyond the first block")
                 block = block[len("".join(taken).encode()) :]
             block, end = rest + block, len(rest) + len(block)
-            is_open = self.dialect.quoting != "none" and b'"' in block and block.count(b'"') % 2
+            is_open = self.dialect.quoting != "none" and b'"' in block and _count(block, '"') % 2
             while is_open and end:
                 start = block.rfind(b"\n", 0, block.rfind(b'"', 0, end)) + 1
                 is_open, end = block.count(b'"', start, end) % 2 == 0, start
@@ -167,6 +168,11 @@ class _Reader:
             f"{where} opens a quotation mark that is not closed at the end of its cell. Close it, and write a mark "
             'inside a cell as "". If no cell of the file is in quotes, add `quoting: none` beside its path in the job.'
         )
+
+
+def _count(block: bytes, character: str) -> int:
+    """Several times quicker than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
 
 
 def _kept(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
