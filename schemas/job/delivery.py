@@ -6,9 +6,8 @@ from pathlib import PurePath
 from pydantic import ConfigDict, Field, field_serializer, field_validator
 
 from nearkin.schemas.job.base import Settings
-from nearkin.schemas.job.inputs import is_url, without_secrets
+from nearkin.schemas.job.inputs import SQLITE_URL, is_url, without_secrets
 
-SQLITE_URL = "sqlite:///"
 _FILES = (".csv", ".parquet", ".xlsx", ".jsonl", ".duckdb")
 
 

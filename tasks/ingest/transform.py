@@ -45,8 +45,8 @@ def transformed(
 def _load_raw(table: Table, sheets: list[Sheet], spec: Input, needs: Sequence[ColumnSpec]) -> Table:
     """The query may give a name a new meaning, so no column is held to the job's types. Text keeps its spelling."""
     db = connect()
-    [(memory,)] = table.db.rows("select current_setting('memory_limit')")
-    db.execute(f"set memory_limit = {sql.literal(memory)}")
+    [(memory, threads)] = table.db.rows("select current_setting('memory_limit'), current_setting('threads')")
+    db.execute(f"set memory_limit = {sql.literal(memory)}; set threads = {threads}")
     raw = Table(db, "raw", table.label)
     headers = sheets[0].headers
     places = locate(headers, [need.column for need in needs if need.kind in ("id", "text", "list")], table.label)

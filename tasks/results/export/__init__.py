@@ -7,8 +7,8 @@ from pathlib import Path
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import Job
-from nearkin.schemas.job.delivery import SQLITE_URL, Delivery, is_postgres
-from nearkin.schemas.job.inputs import is_url, without_secrets
+from nearkin.schemas.job.delivery import Delivery, is_postgres
+from nearkin.schemas.job.inputs import SQLITE_URL, is_url, without_secrets
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.atomic import drafted
 from nearkin.tasks.common.database import Connection
