@@ -1,6 +1,7 @@
 """Runs the partitions of `rank` and `recommend` on a Dask cluster, each as a Prefect task."""
 
 import logging
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -50,6 +51,11 @@ def _make_ready(config: WorkerConfig, api: str | None) -> str | None:
     return problem
 
 
+def _ignore_ctrl_c() -> None:
+    """A terminal sends it to local workers too, which would each print a traceback. The run stops them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 class ClusterRunner(TaskRunner):
     """Starts `workers` local processes with `options` each, or joins the scheduler at `address`."""
 
@@ -91,6 +97,8 @@ class ClusterRunner(TaskRunner):
             if not client.nthreads():
                 self.tell("Waiting for a Dask worker.")
                 client.wait_for_workers(1)
+            if not self._address:
+                client.run(_ignore_ctrl_c)
             answers = client.run(_make_ready, opened.config, get_current_settings().api.url, on_error="return")
             if problems := [f"The Dask worker {worker}: {problem}." for worker, problem in answers.items() if problem]:
                 raise RunError("\n".join(problems))

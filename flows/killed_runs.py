@@ -11,8 +11,17 @@ from uuid import UUID
 
 from filelock import FileLock, Timeout
 from prefect import get_client
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.filters import (
+    DeploymentFilter,
+    DeploymentFilterName,
+    FlowFilter,
+    FlowFilterName,
+    FlowRunFilter,
+    FlowRunFilterId,
+    FlowRunFilterState,
+    FlowRunFilterStateType,
+)
+from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import get_current_settings
 from prefect.states import Crashed
@@ -47,6 +56,18 @@ def mark_killed_runs() -> None:
         with suppress(Timeout, ObjectNotFound, OSError), FileLock(file, blocking=False):
             _crash(UUID(file.name))
             file.unlink()
+
+
+def mark_unstarted_runs(deployment: str) -> None:
+    """For a `serve` that is starting: its deployment's pending runs were killed with the one before it."""
+    pending = FlowRunFilter(state=FlowRunFilterState(type=FlowRunFilterStateType(any_=[StateType.PENDING])))
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(
+            flow_filter=FlowFilter(name=FlowFilterName(any_=["nearkin"])),
+            deployment_filter=DeploymentFilter(name=DeploymentFilterName(any_=[deployment])),
+            flow_run_filter=pending,
+        ):
+            _crash(run.id)
 
 
 def _crash(run_id: UUID) -> None:

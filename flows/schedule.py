@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from nearkin.flows.artifacts import title
 from nearkin.flows.job import run
-from nearkin.flows.killed_runs import mark_killed_runs
+from nearkin.flows.killed_runs import mark_killed_runs, mark_unstarted_runs
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.pipeline.fingerprints import of_text
 
@@ -39,6 +39,7 @@ def deployment_name(job: Path, result: Path) -> str:
 
 
 def serve_job(name: str, schedule: CronSchedule, parameters: dict[str, Any]) -> None:
+    mark_unstarted_runs(name)
     threading.Thread(target=contextvars.copy_context().run, args=[_watch_for_killed_runs], daemon=True).start()
     # The limit is this process's own. One on the server would keep the slot of a run that was killed.
     run.serve(

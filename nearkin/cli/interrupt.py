@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 
-GRACE_SECONDS = 1.5
+GRACE_SECONDS = 1.3
 
 
 def exit_soon_after_ctrl_c() -> None:

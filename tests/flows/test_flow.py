@@ -6,9 +6,11 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
+from pathlib import Path
 
 import httpx
 import pytest
+from filelock import FileLock
 from support.services import until
 from support.shop import rows
 
@@ -125,6 +127,19 @@ def test_a_transient_fault_is_retried_and_no_credential_is_kept(shop, prefect, f
     run = prefect.last_run()
     assert prefect.tasks(run, "publish")["ingest"]["run_count"] == 2
     assert "hunter2" not in str([requests, capsys.readouterr(), prefect.knows(run, "publish"), shop.rows("from runs")])
+
+
+def test_the_next_run_marks_a_killed_run_and_its_tasks_as_crashed(shop, prefect, flow):
+    folder, running = Path(prefect.env["PREFECT_HOME"], "nearkin-running"), {"type": "RUNNING"}
+    flow_id = prefect.post("flows/", name="nearkin")["id"]
+    killed, alive = (prefect.post("flow_runs/", flow_id=flow_id, state=running) for _ in range(2))
+    task = prefect.post("task_runs/", flow_run_id=killed["id"], task_key="rank", dynamic_key="0", state=running)
+    with FileLock(folder / alive["id"]):
+        (folder / killed["id"]).touch()
+        assert flow(shop.job) == 0
+        assert [file.name for file in folder.iterdir()] == [alive["id"]]
+    assert [prefect.get(f"flow_runs/{run['id']}")["state_type"] for run in (killed, alive)] == ["CRASHED", "RUNNING"]
+    assert prefect.get(f"task_runs/{task['id']}")["state_type"] == "CRASHED"
 
 
 def test_a_deployment_runs_on_a_worker(prefect, examples, tmp_path):

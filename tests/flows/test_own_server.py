@@ -62,10 +62,11 @@ def test_serve_guards_its_server_and_outlasts_a_kill(shop, alone):
         assert "access-control-allow-origin" not in foreign.headers
         killed = first.trigger("shop-job")
         until(lambda: "Waiting for another run" in str(first.of_run("logs", killed)))
+        unstarted = first.post(f"deployments/{killed['deployment_id']}/create_flow_run", state={"type": "PENDING"})
 
     with serving(alone, shop) as second:
         assert second.auth != first.auth
-        assert second.state(killed)["type"] == "CRASHED"
+        assert second.state(killed)["type"] == second.state(unstarted)["type"] == "CRASHED"
         run = second.trigger("shop-job")
         assert second.state(run)["type"] == "COMPLETED"
         assert "shop-job-neighbours" in {artifact["key"] for artifact in second.of_run("artifacts", run)}
