@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 class RatingsResult:
     def __init__(self, job: RatingsJob, db: Connection, options: Options) -> None:
         self.job, self.db, self.options = job, db, options
-        self.stored = self
         self.users, self.items = (
             Names(noun, sql.render("results/names", table=f"{noun}s", id=f"{noun}_id", label="label", columns=()))
             for noun in ("user", "item")

@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from nearkin.tasks.common.sparse import Csr, as_float32, filter_entries, from_ordered, row_codes, shares
 
-MOST_ITEMS = 2_000
+# Between these numbers of items, those with so many ratings take part. The walk does as well for the rest.
+FEWEST_ITEMS, MOST_ITEMS, FEWEST_RATINGS = 500, 2_000, 10
 LINKS = 200
 
 
@@ -49,5 +50,6 @@ class Ease:
 
 
 def regressed_items(popularity: np.ndarray) -> np.ndarray:
-    most_popular = np.argsort(-popularity, kind="stable")[: min(MOST_ITEMS, np.count_nonzero(popularity))]
+    count = np.clip(np.count_nonzero(popularity >= FEWEST_RATINGS), FEWEST_ITEMS, MOST_ITEMS)
+    most_popular = np.argsort(-popularity, kind="stable")[: min(count, np.count_nonzero(popularity))]
     return np.sort(most_popular).astype(np.int32)

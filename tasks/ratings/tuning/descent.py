@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from nearkin.tasks.ratings.choices import Choices
@@ -11,16 +10,14 @@ Grid = Mapping[str, Sequence[Any]]
 """The values of each setting, in order."""
 
 
-def descend(choices: Choices, grid: Grid, loss: Callable[[Choices], float], rounds: int = 1) -> Choices:
-    """Moves one setting at a time along its values, for as long as the loss falls."""
-    loss = cache(loss)
+def descend(choices: Choices, grid: Grid, beats: Callable[[Choices, Choices], bool], rounds: int = 1) -> Choices:
+    """Moves one setting at a time along its values, for as long as each step beats the last."""
     for name, values in [*grid.items()] * rounds:
         start = values.index(getattr(choices, name))
         for way in (values[start + 1 :], values[:start][::-1]):
             before = choices
             for value in way:
-                moved = replace(choices, **{name: value})
-                if loss(moved) >= loss(choices):
+                if not beats(moved := replace(choices, **{name: value}), choices):
                     break
                 choices = moved
             if choices != before:

@@ -23,7 +23,7 @@ LENGTH, FEWEST_LISTS = 10, 20
 LIKING: Grid = {"liking_power": (0.125, 0.25, 0.5, 1, 2, 4)}
 WALK: Grid = {"target_power": (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9), "source_power": (0, 0.25, 0.5, 0.75, 1)}
 ACTIVITY: Grid = {"activity_power": (0, 0.5, 1)}
-REGRESSION: Grid = {"regression_penalty": (0.3, 1, 3, 10, 30, 100)}
+REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80)}
 LOW_RANK: Grid = {"low_rank_weight": (0.125, 0.25, 0.5, 1, 2, 4)}
 REPEATS: Grid = {"repeat_weight": tuple(4.0**power for power in range(-5, 3))}
 TREND: Grid = {
@@ -37,12 +37,10 @@ USES_OF_TIME = [
     (TREND, {"half_life": 2.0**-5, "trend_weight": 1, "lift_power": 0.5}),
     (ORDER, {"recency_power": 0.5, "sequence_share": 0.5}),
 ]
-# Time is used only where it gains this many standard errors.
-CLEAR_GAIN = 2
+# In standard errors: what a step must gain, and what time must gain to be used at all.
+SOME_GAIN, CLEAR_GAIN = 0.5, 2
 # EASE is tried where its items have at least the first share of the ratings, and low-rank links below the second.
-REGRESSION_FROM, LOW_RANK_BELOW = 0.5, 0.75
-# A method is tuned only where its first try comes within this share of the walk.
-CHANCE = 0.05
+REGRESSION_FROM, LOW_RANK_BELOW = 0.5, 0.6
 
 
 class ListTrials:
@@ -65,12 +63,10 @@ class ListTrials:
         ranks = from_ordered(places + 1, rows, items[rows, places], held.shape)
         return metrics.accuracies(ranks, self.gains, np.arange(held.shape[0]), LENGTH)[2]
 
-    def loss(self, choices: Choices) -> float:
-        return -self.ndcgs(choices).mean()
-
-    def is_clearly_better(self, choices: Choices, other: Choices) -> bool:
+    def beats(self, choices: Choices, other: Choices, by: float = SOME_GAIN) -> bool:
+        """Whether the mean gain over the same lists exceeds this many of its standard errors."""
         gains = self.ndcgs(choices) - self.ndcgs(other)
-        return gains.mean() > CLEAR_GAIN * gains.std() / np.sqrt(len(gains))
+        return gains.mean() > by * gains.std() / np.sqrt(len(gains))
 
 
 def choose_for_lists(
@@ -85,34 +81,34 @@ def choose_for_lists(
         if time_alone:
             return timed
         if grid:
-            return descend(_with_links(trials, timed, refine=False), grid, trials.loss)
+            return descend(_with_links(trials, timed), grid, trials.beats)
     # Where time says nothing, a random part is the larger and steadier test.
     if time_alone or (holdout := random_holdout(matrix)).held.shape[0] < FEWEST_LISTS:
         return choices
-    return _with_links(ListTrials(holdout, scale, searcher, recommend_seen=False), choices, refine=True)
+    return _with_links(ListTrials(holdout, scale, searcher, recommend_seen=False), choices)
 
 
 def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choices, Grid]:
     """Turns on each use of time that clearly helps. Returns the settings, and the grid with those that are in use."""
-    choices = descend(choices, grid, trials.loss)
+    choices = descend(choices, grid, trials.beats)
     for own, start in USES_OF_TIME:
-        tried = descend(replace(choices, **start), own, trials.loss)
-        if trials.is_clearly_better(tried, choices):
+        tried = descend(replace(choices, **start), own, trials.beats)
+        if trials.beats(tried, choices, CLEAR_GAIN):
             choices, grid = tried, {**grid, **own}
     return choices, grid
 
 
-def _with_links(trials: ListTrials, choices: Choices, *, refine: bool) -> Choices:
-    """The best of the walk, EASE, and the walk with low-rank links."""
-    loss, popularity = trials.loss, trials.fitter.popularity
+def _with_links(trials: ListTrials, choices: Choices) -> Choices:
+    """The best of the walk, the walk with low-rank links, and EASE."""
+    beats, popularity = trials.beats, trials.fitter.popularity
     liking = LIKING if len(trials.scale.levels) > 1 else {}
-    walk = descend(choices, {**WALK, **liking, **ACTIVITY}, loss)
-    walk = descend(walk, WALK, loss) if refine else walk
-    found, covered = [walk], popularity[regressed_items(popularity)].sum() / popularity.sum()
-    for is_wanted, start, grid in [
-        (covered >= REGRESSION_FROM, replace(walk, regression_penalty=3), {**REGRESSION, **liking}),
-        (covered < LOW_RANK_BELOW, replace(walk, low_rank_weight=0.5), {**LOW_RANK, **WALK}),
-    ]:
-        if is_wanted and loss(start) < loss(walk) * (1 - CHANCE):
-            found.append(descend(start, grid, loss))
-    return min(found, key=loss)
+    best = walk = descend(descend(choices, {**WALK, **liking, **ACTIVITY}, beats), WALK, beats)
+    covered = popularity[regressed_items(popularity)].sum() / popularity.sum()
+    if covered < LOW_RANK_BELOW:
+        tried = descend(replace(walk, low_rank_weight=0.5), LOW_RANK, beats)
+        best = descend(tried, WALK, beats) if beats(tried, walk) else walk
+    if covered >= REGRESSION_FROM:
+        tried = descend(replace(walk, regression_penalty=5), {**REGRESSION, **liking}, beats)
+        # The walk has had more settings tried on these very ratings, so a narrow lead of its is mostly luck.
+        best = best if beats(best, tried, CLEAR_GAIN) else tried
+    return best

@@ -1,6 +1,7 @@
 """Chooses the settings of predictions, by the RMSE of held-out ratings."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -32,12 +33,12 @@ def choose_for_predictions(job: RatingsJob, matrix: Matrix, searcher: Searcher) 
     def error(baseline: Baseline) -> float:
         return metrics.rmse(baseline(users, items), held.data)
 
-    choices = descend(
-        Choices(),
-        {"user_shrinkage": SHRINKAGES, "item_shrinkage": SHRINKAGES},
-        lambda tried: error(fit_biases(training, tried.user_shrinkage, tried.item_shrinkage)),
-        rounds=2,
-    )
+    @cache
+    def bias_error(tried: Choices) -> float:
+        return error(fit_biases(training, tried.user_shrinkage, tried.item_shrinkage))
+
+    grid = {"user_shrinkage": SHRINKAGES, "item_shrinkage": SHRINKAGES}
+    choices = descend(Choices(), grid, lambda tried, other: bias_error(tried) < bias_error(other), rounds=2)
     biases = baseline = fit_biases(training, choices.user_shrinkage, choices.item_shrinkage)
     best = np.inf
     for penalty, factored in zip(PENALTIES, factor_path(biases, training, PENALTIES, SWEEPS), strict=True):
