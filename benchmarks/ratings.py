@@ -14,8 +14,8 @@ from scipy.sparse import csr_array, csr_matrix
 from benchmarks.measure import DATA, Cost, Row, call, command, first_run
 from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.options import Options
+from nearkin.tasks.ratings import measures
 from nearkin.tasks.ratings.models.baseline import fit_biases
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Searcher, in_batches
 
 K = 50
@@ -136,12 +136,12 @@ def _large(folder: Path) -> Iterator[Row]:
         work, costs = f"5M ratings, 50,000 users × 10,000 items, cosine of {side}", _peers(ratings, side, list(PEERS))
         peer, cost = _fastest(costs)
         others = ", ".join(f"{name} {other.seconds:.1f} s" for name, other in costs.items() if name != peer)
-        yield Row(f"{work}: the search", _search(ratings, side), peer, cost, 2, others)
+        yield Row(f"{work}: the search", _search(ratings, side), peer, cost, note=others)
 
         script = SCRIPT.format(k=K, search=PEERS[peer])
         theirs = command(sys.executable, "-c", script, folder / "ratings.csv", side, folder / "peer.parquet", THREADS)
         ours = _run(folder, f"neighbours_of: {side}\nmeasure: cosine\nrecommend: 0")
-        yield Row(f"{work}: `--direct`, CSV to result", ours, f"pandas and {peer}", theirs, 1)
+        yield Row(f"{work}: `--direct`, CSV to result", ours, f"pandas and {peer}", theirs)
     yield Row("The same ratings, default job with top lists and predictions, `--direct`", _run(folder, "", 1))
 
 
@@ -150,8 +150,8 @@ def _hub() -> Iterator[Row]:
     for side in ("items", "users"):
         peer, cost = fastest_peer(ratings, side)
         work = f"One item that all of 150,000 users rated, cosine of {side}: the search"
-        yield Row(work, _search(ratings, side), peer, cost, 2, "the peer has no `min_overlap`")
-    yield Row(f"{work}, `min_overlap: 1`", _search(ratings, side, min_overlap=1), peer, cost, 2)
+        yield Row(work, _search(ratings, side), peer, cost, note="the peer has no `min_overlap`")
+    yield Row(f"{work}, `min_overlap: 1`", _search(ratings, side, min_overlap=1), peer, cost)
 
 
 def _surprise() -> Iterator[Row]:
@@ -171,8 +171,7 @@ def _surprise() -> Iterator[Row]:
             ours,
             "Surprise",
             call(partial(peer.fit, training), 1),
-            10,
-            note,
+            note=note,
         )
 
 

@@ -36,8 +36,12 @@ class Choices:
     """How much a link to an item grows with the item's rise in popularity."""
     recency_power: float = 0
     """How much more a user's latest ratings count than earlier ones."""
-    sequence_share: float = 0
-    """The share of an item's votes that goes to the items that came soon after it."""
+    sequence_weight: float = 0
+    """An item's votes for the items that came soon after it, relative to its other votes."""
+    sequence_decay: float = 0.75
+    """How much those count, from one item after it to the next."""
+    sequence_recency_power: float = 1.5
+    """As `recency_power`, for those votes."""
 
     @property
     def rarity_power(self) -> float:

@@ -8,6 +8,8 @@ from scipy.sparse import eye_array
 
 from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.sparse import Csr, as_float32, column_counts
+from nearkin.tasks.ratings import measures
+from nearkin.tasks.ratings.data.content import links_for
 from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.lists.votes import VoteFitter, repeat_votes
 from nearkin.tasks.ratings.models import content, recency
@@ -17,7 +19,6 @@ from nearkin.tasks.ratings.models.liking import RatingScale
 from nearkin.tasks.ratings.models.low_rank import LowRank
 from nearkin.tasks.ratings.models.taste import ByKind, tastes_of, worth_of_a_rating
 from nearkin.tasks.ratings.neighbours import finder
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Searcher, all_links
 from nearkin.tasks.ratings.tuning import choose
 
@@ -34,7 +35,7 @@ class Model:
     def __init__(self, job: RatingsJob, matrix: Matrix, alike: content.Alike, searcher: Searcher) -> None:
         self.job, self.matrix, self.ratings, self.alike, self.searcher = job, matrix, matrix.ratings, alike, searcher
         self.choices = choose(job, matrix, searcher)
-        links = content.links_for(len(matrix.items))
+        links = links_for(len(matrix.items))
         self.close = None if alike.items is None else content.closeness(alike.items, links)
         shrinkages = self.choices.user_shrinkage, self.choices.item_shrinkage
         self.biases = fit_biases(self.ratings, *shrinkages)
@@ -84,7 +85,8 @@ class Model:
         else:
             tastes["user"], votes = as_float32(links, links.data), {"user": self.scale.without_dislikes(ratings, liked)}
 
-        later = recency.later_counts(ratings, self.matrix.last_times) if choices.recency_power else None
+        in_order = choices.recency_power or choices.sequence_weight
+        later = recency.later_counts(ratings, self.matrix.last_times) if in_order else None
         kinds = [*votes, *["repeat"] * job.recommend_seen, *["content"] * (self.close is not None)]
         tastes |= tastes_of(ratings, later, kinds, self.scale, column_counts(ratings), choices)
         first = next(iter(votes))

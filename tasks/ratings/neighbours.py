@@ -9,8 +9,8 @@ from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.rounding import BILLION
 from nearkin.tasks.common.sparse import Csr, entries_of, filter_entries, lengths, table
+from nearkin.tasks.ratings import measures
 from nearkin.tasks.ratings.models import content
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Nearest, Searcher
 
 

@@ -8,13 +8,13 @@ from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.sparse import column_counts, lengths, to_table
 from nearkin.tasks.common.work import Tables
+from nearkin.tasks.ratings.fitted import settings_table, vector_column
 from nearkin.tasks.ratings.model import Model
 from nearkin.tasks.ratings.models.recency import recent_period
-from nearkin.tasks.ratings.tables import settings_table, vector_column
 
 
 def model_tables(model: Model, allowed: np.ndarray) -> Tables:
-    """The tables that every ratings job has, as `tables.py` lists them."""
+    """The tables that every ratings job has, as `fitted.py` lists them."""
     matrix, ratings, baseline = model.matrix, model.ratings, model.baseline
     items = _side(matrix.items, column_counts(ratings), baseline.items)
     items |= {"allowed": allowed, "popularity": model.popularity}

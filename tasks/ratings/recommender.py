@@ -9,8 +9,8 @@ from nearkin.tasks.common.rounding import DECIMALS
 from nearkin.tasks.common.sparse import numbers
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.common.work import Tables
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.lists.top_lists import BASES
-from nearkin.tasks.ratings.tables import Fitted
 
 
 class Recommender:

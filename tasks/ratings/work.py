@@ -18,11 +18,11 @@ from nearkin.tasks.ratings.data.content import sides_of
 from nearkin.tasks.ratings.data.exclusions import Exclusions
 from nearkin.tasks.ratings.data.matrix import codes_of
 from nearkin.tasks.ratings.data.reading import RatingsTable
+from nearkin.tasks.ratings.fitted import voting_tables
 from nearkin.tasks.ratings.model import Model
 from nearkin.tasks.ratings.models.content import Alike
 from nearkin.tasks.ratings.publishing import model_tables, publish
 from nearkin.tasks.ratings.search.searcher import PAIRS_PER_BATCH, SQL_STEPS, Searcher, links_of
-from nearkin.tasks.ratings.tables import voting_tables
 from nearkin.tasks.validate.ids import check_ids
 
 # A job of some size has at least this many partitions, so that workers share it evenly.
@@ -126,7 +126,7 @@ class RatingsWork:
         return iter(self._partitions(self._ids, min(self.job.k, len(self._ids))))
 
     def tables_of(self, model: Model, links: Csr) -> Tables:
-        """All that top lists are made from, as `tables.py` lists it."""
+        """All that top lists are made from, as `fitted.py` lists it."""
         tables = model_tables(model, self.allowed) | voting_tables(*model.voting(links))
         tables["links"] = to_table(links, "source", "target", "weight")
         if self.excluded is not None:

@@ -11,7 +11,7 @@ from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.sparse import numbers
 from nearkin.tasks.ingest import ROW, ingest
 from nearkin.tasks.ratings.data.matrix import codes_of
-from nearkin.tasks.ratings.tables import Fitted
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.validate import read_validated
 
 ADDED = ("prediction", "support", "basis")

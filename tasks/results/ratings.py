@@ -16,7 +16,7 @@ from nearkin.tasks.results.pair import Pair
 from nearkin.tasks.results.ratings_tables import StoredTables
 
 if TYPE_CHECKING:
-    from nearkin.tasks.ratings.tables import Fitted
+    from nearkin.tasks.ratings.fitted import Fitted
     from nearkin.tasks.results.recommend import BasketLists, Items, StoredLists
 
 
@@ -33,7 +33,7 @@ class RatingsResult:
 
     @once
     def _fitted(self) -> "Fitted":
-        from nearkin.tasks.ratings.tables import Fitted
+        from nearkin.tasks.ratings.fitted import Fitted
 
         return Fitted(self.job, StoredTables(self.job, self.db), self.options)
 

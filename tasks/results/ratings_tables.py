@@ -10,7 +10,7 @@ from nearkin.tasks.common.database import Connection
 
 
 class StoredTables(Mapping[str, pa.Table]):
-    """The tables of `tasks/ratings/tables.py`. Each is read when it is asked for."""
+    """The tables of `tasks/ratings/fitted.py`. Each is read when it is asked for."""
 
     def __init__(self, job: RatingsJob, db: Connection) -> None:
         self.db = db

@@ -22,12 +22,12 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.rounding import DECIMALS
 from nearkin.tasks.common.sparse import Csr, numbers
 from nearkin.tasks.ingest.parsing.values import Style
+from nearkin.tasks.ratings.basket import Baskets
 from nearkin.tasks.ratings.data.matrix import codes_of
 from nearkin.tasks.ratings.data.reading import COUNT, RATING
-from nearkin.tasks.ratings.lists.basket import Baskets
-from nearkin.tasks.ratings.lists.reasons import Reasons
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.lists.top_lists import BASES
-from nearkin.tasks.ratings.tables import Fitted
+from nearkin.tasks.ratings.reasons import Reasons
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.where import ids_where
 from nearkin.tasks.validate import read_validated_row

@@ -20,10 +20,11 @@ from nearkin.tasks.common.sparse import Csr, from_table, numbers, table
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ingest import ROW, Table, ingest
 from nearkin.tasks.ratings.data.matrix import codes_of
-from nearkin.tasks.ratings.models.content import links_for
 from nearkin.tasks.validate import validate
 
 CONTENT_PREFIX = "content."
+# The larger the catalogue, the fewer items each votes for, so that the pairs stay near MOST_PAIRS.
+MOST_LINKS, FEWEST_LINKS, MOST_PAIRS = 100, 10, 2_000_000
 
 
 class Side:
@@ -137,6 +138,11 @@ class MatchedSide(Side):
             tables["content_rows"] = table({"row": codes_of(items, self._prepared["target"]["target_id"])})
             tables |= {CONTENT_PREFIX + name: rows for name, rows in self._prepared.items()}
         return tables
+
+
+def links_for(rows: int) -> int:
+    """How many of its nearest items each of so many rows votes for."""
+    return min(MOST_LINKS, max(FEWEST_LINKS, MOST_PAIRS // max(rows, 1)))
 
 
 def matching_job(job: RatingsJob, key: str) -> NeighboursJob:

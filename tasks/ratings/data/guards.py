@@ -27,7 +27,7 @@ def refuse_unnamed_ratings(table: Table, needs: Sequence[ColumnSpec]) -> None:
 
 def refuse_placeholder(label: str, ratings: np.ndarray, *, wide: bool) -> None:
     """For a long table, or a wide one with no blank cell, in which some number may stand for a blank."""
-    if not len(ratings) or not (found := _placeholder(ratings, wide)):
+    if not len(ratings) or not (found := placeholder(ratings, wide)):
         return
     value, sign = found
     raise JobError(
@@ -37,8 +37,8 @@ def refuse_placeholder(label: str, ratings: np.ndarray, *, wide: bool) -> None:
     )
 
 
-def _placeholder(ratings: np.ndarray, wide: bool) -> tuple[float, str] | None:
-    """The value, and what gives it away."""
+def placeholder(ratings: np.ndarray, wide: bool) -> tuple[float, str] | None:
+    """The number that seems to stand for a blank, if there is one, and what gives it away."""
     low, high = ratings.min(), ratings.max()
     if low < 0 and (ratings[ratings < 0] == low).all():
         # Thumbs of −1 and 1 are ratings. A sheet that is full of them and of zeros is less likely than one with gaps.

@@ -13,9 +13,9 @@ from nearkin.tasks.evaluate.evaluation import Evaluation
 from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.evaluation.lists import list_sections
 from nearkin.tasks.ratings.evaluation.predictions import prediction_sections
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.model import Model
 from nearkin.tasks.ratings.search.searcher import Searcher
-from nearkin.tasks.ratings.tables import Fitted
 from nearkin.tasks.ratings.work import RatingsWork
 
 

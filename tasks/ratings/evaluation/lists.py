@@ -9,10 +9,10 @@ from nearkin.tasks.common.sparse import Csr, column_counts, filter_entries, leng
 from nearkin.tasks.evaluate import metrics
 from nearkin.tasks.evaluate.evaluation import Figures, Section
 from nearkin.tasks.ratings.data.matrix import Matrix
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.lists.top_lists import Listed, TopLists
 from nearkin.tasks.ratings.models.recency import ages
 from nearkin.tasks.ratings.search.searcher import in_batches
-from nearkin.tasks.ratings.tables import Fitted
 
 # The trending baseline counts the ratings of the last week or, where times are no dates, this share of the latest.
 TRENDING_DAYS, TRENDING_SHARE = 7, 0.05

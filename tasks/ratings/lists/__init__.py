@@ -1,1 +1,1 @@
-"""Top lists: the votes that they rest on, their scores, the picks from them, and their reasons."""
+"""Top lists: the votes that they rest on, their scores, and the picks from them."""

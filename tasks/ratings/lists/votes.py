@@ -1,6 +1,5 @@
 """Fits the votes of a job with no `measure`, from the methods in `models`."""
 
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -15,10 +14,12 @@ from nearkin.tasks.ratings.models.liking import RatingScale
 from nearkin.tasks.ratings.models.low_rank import LowRank, fit_low_rank
 from nearkin.tasks.ratings.models.rp3beta import walk_links
 from nearkin.tasks.ratings.models.sequences import sequence_links
-from nearkin.tasks.ratings.models.taste import ByKind, positive_sums, rarity, worth_of_a_rating
+from nearkin.tasks.ratings.models.taste import ByKind, rarity, worth_of_a_rating
 from nearkin.tasks.ratings.search.searcher import Searcher
 
 TRENDING_ITEMS = 300
+# What came after an item counts half where the item has so many ratings.
+SEQUENCE_SHRINKAGE = 10
 # Which links an item keeps depends little on `target_power`. They are selected at the nearer of these, and rescaled.
 SELECTING_POWERS = (0.3, 0.75)
 
@@ -31,14 +32,22 @@ class VoteFitter:
         self.popularity, self.liking = column_counts(matrix.ratings), scale.liking(matrix.ratings.data)
         self._values, self._walk = lru_cache(2)(self._fit_values), lru_cache(3)(self._fit_walk)
         self._ease, self._regression = lru_cache(1)(self._fit_ease), lru_cache(3)(self._fit_regression)
-        self._sequences, self._low_rank = lru_cache(1)(self._fit_sequences), lru_cache(1)(self._fit_low_rank)
-        self._links, self.recent = lru_cache(2)(self._mix_links), lru_cache(2)(self._recent)
+        self._sequences, self._low_rank = lru_cache(3)(self._fit_sequences), lru_cache(1)(self._fit_low_rank)
+        self._links, self.recent = lru_cache(2)(self._rescaled_walk), lru_cache(2)(self._recent)
 
     def __call__(self, choices: Choices) -> tuple[ByKind, LowRank | None]:
-        links = self._links(replace(choices, source_power=0, recency_power=0, trend_weight=0, low_rank_weight=0))
+        walk = choices.liking_power, choices.activity_power, choices.target_power
+        links = self._regression(choices.regression_penalty, walk) if choices.regression_penalty else self._links(*walk)
+        lift = self._lift(choices)
+        links = _by_target(links, lift) if choices.lift_power else links
         votes, rare = {"item": links}, rarity(self.popularity, choices)
         values = self._values(choices.liking_power)
         worth = worth_of_a_rating(values.sum(axis=0) * rare, links, self.liking.sum())
+        if choices.sequence_weight:
+            selecting, rescaling = self._selecting(choices.target_power)
+            after = _by_target(self._sequences(choices.sequence_decay, selecting), rescaling * lift)
+            trust = (self.popularity / (self.popularity + SEQUENCE_SHRINKAGE)).repeat(lengths(after))
+            votes["sequence"] = as_float32(after, choices.sequence_weight * worth * trust * shares(after))
         if choices.half_life:
             recent = self.recent(choices.half_life)
             items = np.argsort(-recent, kind="stable")[: min(TRENDING_ITEMS, np.count_nonzero(recent))]
@@ -50,23 +59,18 @@ class VoteFitter:
             return votes, None
         fitted = self._low_rank(choices.liking_power)
         # The taste carries the walk's damping of popular items, and the low-rank links have their own.
-        sources, targets = fitted.sources / rare, fitted.targets * self._lift(choices)
+        sources, targets = fitted.sources / rare, fitted.targets * lift
         fitted = fitted._replace(sources=sources.astype(np.float32), targets=targets.astype(np.float32))
         return votes, fitted.scaled_like(links, self.popularity, choices.low_rank_weight)
 
-    def _mix_links(self, choices: Choices) -> Csr:
-        selecting = min(SELECTING_POWERS, key=lambda power: abs(power - choices.target_power))
-        rescaling = self._damping(choices.target_power - selecting)
-        walk = choices.liking_power, choices.activity_power, selecting
-        if choices.regression_penalty:
-            links = self._regression(choices.regression_penalty, walk, choices.target_power)
-        else:
-            links = _by_target(self._walk(*walk), rescaling)
-        if share := choices.sequence_share:
-            after = _by_target(self._sequences(selecting), rescaling)
-            handed_on = share * shares(after) * positive_sums(links).repeat(lengths(after))
-            links = as_float32(links, (1 - share) * links.data) + as_float32(after, handed_on)
-        return _by_target(links, self._lift(choices)) if choices.lift_power else links
+    def _selecting(self, target_power: float) -> tuple[float, np.ndarray]:
+        """The power to select links at, and the factors by target that then bring them to `target_power`."""
+        selecting = min(SELECTING_POWERS, key=lambda power: abs(power - target_power))
+        return selecting, self._damping(target_power - selecting)
+
+    def _rescaled_walk(self, liking_power: float, activity_power: float, target_power: float) -> Csr:
+        selecting, rescaling = self._selecting(target_power)
+        return _by_target(self._walk(liking_power, activity_power, selecting), rescaling)
 
     def _damping(self, power: float) -> np.ndarray:
         return np.maximum(self.popularity, 1.0) ** -power
@@ -92,12 +96,12 @@ class VoteFitter:
     def _fit_ease(self, liking_power: float) -> Ease:
         return Ease(self._values(liking_power), self.popularity)
 
-    def _fit_regression(self, penalty: float, walk: tuple[float, float, float], target_power: float) -> Csr:
-        walked = _by_target(self._walk(*walk), self._damping(target_power - walk[2]))
-        return self._ease(walk[0]).links(penalty, walked)
+    def _fit_regression(self, penalty: float, walk: tuple[float, float, float]) -> Csr:
+        return self._ease(walk[0]).links(penalty, self._links(*walk))
 
-    def _fit_sequences(self, target_power: float) -> Csr:
-        return sequence_links(self.searcher, self.matrix.ratings, self.matrix.last_times, self._damping(target_power))
+    def _fit_sequences(self, decay: float, target_power: float) -> Csr:
+        ratings, times = self.matrix.ratings, self.matrix.last_times
+        return sequence_links(self.searcher, ratings, times, decay, self._damping(target_power))
 
     def _fit_low_rank(self, liking_power: float) -> LowRank:
         return fit_low_rank(self._values(liking_power), self.popularity, self.searcher.options.threads)

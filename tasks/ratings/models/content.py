@@ -23,8 +23,6 @@ CONTENT_SIMILARITY = 0.05
 CONTENT_WORTH = 0.15
 # How many ratings a profile is worth.
 PROFILE_RATINGS = 3
-# The larger the catalogue, the fewer items each votes for, so that the pairs stay near MOST_PAIRS.
-MOST_LINKS, FEWEST_LINKS, MOST_PAIRS = 100, 10, 2_000_000
 
 
 class Alike(NamedTuple):
@@ -39,11 +37,6 @@ class Alike(NamedTuple):
 def doubt(counts: np.ndarray) -> np.ndarray:
     """From 1 for an item with no ratings, smoothly down towards 0."""
     return HALF_TRUST / (HALF_TRUST + counts)
-
-
-def links_for(rows: int) -> int:
-    """How many of its nearest items each of so many rows votes for."""
-    return min(MOST_LINKS, max(FEWEST_LINKS, MOST_PAIRS // max(rows, 1)))
 
 
 def closeness(alike: Csr, most: int | None = None) -> Csr:

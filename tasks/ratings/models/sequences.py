@@ -1,6 +1,6 @@
 """Links from an item i to the items j that its users went on to soon after it.
 
-    link(i, j) = Σ over the users who had j as their dth item after i of DECAY^(d − 1), × damping(j)
+    link(i, j) = Σ over the users who had j as their dth item after i of decay^(d − 1), × damping(j)
 
 Two items of the same moment have no order, so they count half in each direction.
 """
@@ -12,11 +12,11 @@ from nearkin.tasks.common.sparse import Csr, batches, entries_of, from_ordered, 
 from nearkin.tasks.ratings.data.history import in_order
 from nearkin.tasks.ratings.search.searcher import PAIRS_PER_BATCH, Searcher
 
-REACH, DECAY = 10, 0.75
+REACH = 10
 LINKS = 100
 
 
-def sequence_links(searcher: Searcher, ratings: Csr, times: np.ndarray, damping: np.ndarray) -> Csr:
+def sequence_links(searcher: Searcher, ratings: Csr, times: np.ndarray, decay: float, damping: np.ndarray) -> Csr:
     """Each item's strongest links. `times` has one for each rating."""
     users = row_codes(ratings)
     order = in_order(users, times)
@@ -33,7 +33,7 @@ def sequence_links(searcher: Searcher, ratings: Csr, times: np.ndarray, damping:
         counted = np.where(times[others] == times[events], 0.5, gaps > 0)
         event, gap = np.nonzero((counted > 0) & (others == events + gaps) & (users[others] == users[events]))
         targets = items[others[event, gap]]
-        weights = counted[event, gap] * DECAY ** (abs(gaps) - 1)[gap] * damping[targets]
+        weights = counted[event, gap] * decay ** (abs(gaps) - 1)[gap] * damping[targets]
         onward = from_ordered(weights, event, targets, (len(events), count))
         own = from_ordered(np.ones(len(events)), owners, np.arange(len(events)), (len(sources), len(events)))
         return searcher.strongest_links(own, onward, sources, LINKS)

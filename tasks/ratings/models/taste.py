@@ -2,10 +2,10 @@
 
 Votes are of several kinds, each with its own voters:
 
-    item, content, repeat   an item that the user rated, unless the user disliked it
-    user                    a neighbour of the user
-    profile                 the user
-    trend                   one voter for everyone, who votes for what is popular lately
+    item, sequence, content, repeat   an item that the user rated, unless the user disliked it
+    user                              a neighbour of the user
+    profile                           the user
+    trend                             one voter for everyone, who votes for what is popular lately
 """
 
 from collections.abc import Collection
@@ -19,7 +19,7 @@ from nearkin.tasks.ratings.models.recency import recency
 
 ByKind = dict[str, Csr]
 """For each kind of vote: its tastes, users × voters, or its votes, voters × items."""
-RATED_KINDS = ("item", "content", "repeat")
+RATED_KINDS = ("item", "sequence", "content", "repeat")
 
 
 def rarity(popularity: np.ndarray, choices: Choices) -> np.ndarray:
@@ -36,12 +36,15 @@ def tastes_of(
 ) -> ByKind:
     """Of the kinds that follow from users' ratings alone. `later` counts the user's ratings after each."""
     liking = scale.liking(ratings.data)
-    recent = recency(ratings, later, choices.recency_power) if later is not None and choices.recency_power else 1
-    own = liking**choices.liking_power * recent
-    weights = {"item": own * rarity(popularity[ratings.indices], choices), "content": liking * recent, "repeat": own}
-    tastes = {
-        kind: scale.without_dislikes(ratings, as_float32(ratings, weights[kind])) for kind in kinds if kind in weights
-    }
+    tastes = {}
+    for kind in (kind for kind in RATED_KINDS if kind in kinds):
+        weights = liking if kind == "content" else liking**choices.liking_power
+        if kind == "item":
+            weights = weights * rarity(popularity[ratings.indices], choices)
+        power = choices.sequence_recency_power if kind == "sequence" else choices.recency_power
+        if later is not None and power:
+            weights = weights * recency(ratings, later, power)
+        tastes[kind] = scale.without_dislikes(ratings, as_float32(ratings, weights))
     if "trend" in kinds:
         users = ratings.shape[0]
         entries = np.ones(users, np.float32), np.zeros(users, np.int32), np.arange(users + 1, dtype=np.int32)

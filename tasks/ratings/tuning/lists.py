@@ -31,12 +31,12 @@ TREND: Grid = {
     "trend_weight": tuple(3.0**power for power in range(-3, 6)),
     "lift_power": (0, 0.25, 0.5, 0.75, 1),
 }
-ORDER: Grid = {"recency_power": (0, 0.5, 1, 1.5, 2, 3), "sequence_share": (0, 0.25, 0.5, 0.75, 0.95)}
-# Each use of time, with the settings that it is first tried at.
-USES_OF_TIME = [
-    (TREND, {"half_life": 2.0**-5, "trend_weight": 1, "lift_power": 0.5}),
-    (ORDER, {"recency_power": 0.5, "sequence_share": 0.5}),
-]
+ORDER: Grid = {
+    "sequence_weight": (0, *(2.0**power for power in range(-4, 5))),
+    "sequence_decay": (0.2, 0.5, 0.75, 0.95),
+    "sequence_recency_power": (0.5, 1, 1.5, 2, 3),
+    "recency_power": (0, 0.5, 1, 1.5, 2),
+}
 # In standard errors: what a step must gain, and what time must gain to be used at all.
 SOME_GAIN, CLEAR_GAIN = 0.5, 2
 # EASE is tried where its items have at least the first share of the ratings, and low-rank links below the second.
@@ -91,10 +91,13 @@ def choose_for_lists(
 def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choices, Grid]:
     """Turns on each use of time that clearly helps. Returns the settings, and the grid with those that are in use."""
     choices = descend(choices, grid, trials.beats)
-    for own, start in USES_OF_TIME:
-        tried = descend(replace(choices, **start), own, trials.beats)
-        if trials.beats(tried, choices, CLEAR_GAIN):
-            choices, grid = tried, {**grid, **own}
+    trend = descend(replace(choices, half_life=2.0**-5, trend_weight=1, lift_power=0.5), TREND, trials.beats)
+    # Popularity may help whether it is recent or not, and then it is no use of time.
+    if all(trials.beats(trend, other, CLEAR_GAIN) for other in (choices, replace(trend, half_life=np.inf))):
+        choices, grid = trend, {**grid, **TREND}
+    order = descend(replace(choices, sequence_weight=0.5), ORDER, trials.beats)
+    if trials.beats(order, choices, CLEAR_GAIN):
+        choices, grid = order, {**grid, **ORDER}
     return choices, grid
 
 

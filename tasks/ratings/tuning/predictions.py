@@ -8,12 +8,12 @@ import numpy as np
 from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.tasks.common.sparse import filter_entries, row_codes
 from nearkin.tasks.evaluate import metrics
+from nearkin.tasks.ratings import measures
 from nearkin.tasks.ratings.choices import Choices
 from nearkin.tasks.ratings.data.matrix import Matrix
 from nearkin.tasks.ratings.models.baseline import Baseline, fit_biases
 from nearkin.tasks.ratings.models.factors import factor_path
 from nearkin.tasks.ratings.models.predictions import Predictor
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Searcher, all_links
 from nearkin.tasks.ratings.tuning.descent import descend
 from nearkin.tasks.ratings.tuning.holdout import at_random

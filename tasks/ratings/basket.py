@@ -7,14 +7,14 @@ import numpy as np
 from scipy.sparse import vstack
 
 from nearkin.tasks.common.sparse import Csr, entries_of, from_ordered, lengths, numbers, one_row
+from nearkin.tasks.ratings import measures
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.lists.top_lists import Listed
 from nearkin.tasks.ratings.models.baseline import Baseline, user_bias
 from nearkin.tasks.ratings.models.factors import user_factors
 from nearkin.tasks.ratings.models.predictions import Predictions
 from nearkin.tasks.ratings.models.taste import ByKind, tastes_of
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Searcher
-from nearkin.tasks.ratings.tables import Fitted
 
 
 class BasketList(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from nearkin.tasks.common.sparse import numbers
+from nearkin.tasks.ratings.fitted import Fitted
 from nearkin.tasks.ratings.models.recency import PERIODS
-from nearkin.tasks.ratings.tables import Fitted
 
 TERMS_SHOWN = 3
 # A term is named if it has this share of the largest. One of content must also have that share of content's largest.
@@ -75,7 +75,7 @@ class Reasons:
         if kind == "repeat":
             return f"you {verb} it before"
         names = self._listed(self.item_names, voters, own.get)
-        return f"it is like {names}" if kind == "content" else f"you {verb} {names}"
+        return {"content": "it is like", "sequence": "others went on to it from"}.get(kind, f"you {verb}") + f" {names}"
 
     def _listed(self, names: Sequence[str], voters: list[int], rating_of: Callable[[int], float | None]) -> str:
         words = []

@@ -20,6 +20,7 @@ from nearkin.tasks.common.arrays import whole
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.sparse import Csr, from_table, numbers, pattern, to_table
 from nearkin.tasks.common.work import Tables
+from nearkin.tasks.ratings import measures
 from nearkin.tasks.ratings.choices import NAMED_MEASURE, Choices
 from nearkin.tasks.ratings.lists.scorer import Scorer
 from nearkin.tasks.ratings.lists.top_lists import TopLists
@@ -28,7 +29,6 @@ from nearkin.tasks.ratings.models.liking import RatingScale
 from nearkin.tasks.ratings.models.low_rank import LowRank
 from nearkin.tasks.ratings.models.predictions import Predictor
 from nearkin.tasks.ratings.models.taste import RATED_KINDS, ByKind
-from nearkin.tasks.ratings.search import measures
 from nearkin.tasks.ratings.search.searcher import Searcher, links_of
 
 
@@ -135,7 +135,9 @@ class Fitted:
 
     def lists_for_many(self) -> TopLists:
         """On all threads, and with the compiled kernel if there are enough users."""
-        scorer = replace(self.scorer, largest=Searcher(self.options).expect(self.shape[0]).largest, threads=self.options.threads)
+        scorer = replace(
+            self.scorer, largest=Searcher(self.options).expect(self.shape[0]).largest, threads=self.options.threads
+        )
         return replace(self.popular_lists, scorer=scorer)
 
     @cached_property
