@@ -7,6 +7,9 @@ from nearkin import sql
 from nearkin.tasks.common.arrays import taken_rows, to_numpy
 from nearkin.tasks.neighbours.scoring import Scorer
 
+LEAST_ROWS = 2000
+"""Among fewer, looking for copies takes longer than searching them would."""
+
 
 def copies(scorer: Scorer, features: pa.Table, harmless: int) -> tuple[np.ndarray, np.ndarray]:
     """For each row, its first identical row and how many come before it.
@@ -14,7 +17,7 @@ def copies(scorer: Scorer, features: pa.Table, harmless: int) -> tuple[np.ndarra
     Groups of up to `harmless` rows are passed over. Hashes find the others cheaply, and SQL then compares their values.
     """
     first, earlier = np.arange(len(features)), np.zeros(len(features), np.int64)
-    if len(features) <= max(harmless, 64):
+    if len(features) <= max(harmless, LEAST_ROWS):
         return first, earlier
     hashes = to_numpy(scorer.fetch("select hash(*columns(*)) from features", {"features": features})[0])
     ordered = np.sort(hashes)

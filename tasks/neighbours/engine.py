@@ -43,26 +43,34 @@ class EngineChoice:
             most = self.most_pair_seconds(sources)
             if not self._pays(most, k):
                 return False
+            if self._starting_seconds(most) < 3 * TRIAL_SECONDS:  # a trial would cost more than it could save
+                return True
             self.pair_seconds = _measured(sources, self.targets, most, cross_join)
         return self._pays(self.pair_seconds, k)
 
     def most_pair_seconds(self, sources: pa.Table) -> float:
-        """No macro takes longer than a nanosecond for each two bytes that it could compare, and each of its own."""
-        pairs = len(sources) * len(self.targets)
-        bytes_by_bytes = sum(sources[a.s].nbytes * self.targets[a.t].nbytes / pairs for a in self.attributes)
-        return (bytes_by_bytes + sum(100 + len(a.encoder.formula(a.s, a.t)) for a in self.attributes)) * 1e-9
+        """More than the cross join takes for a pair, from the sizes of the features and of the formulas."""
+        nanoseconds = 0.0
+        for a in self.attributes:
+            own, other = sources[a.s], self.targets[a.t]
+            compared = 0 if pa.types.is_primitive(own.type) else own.nbytes / len(own) * other.nbytes / len(other)
+            nanoseconds += 10 + 3 * compared + 500 * a.encoder.by_value + len(a.encoder.formula(a.s, a.t)) / 10
+        return nanoseconds * 1e-9
 
     def _pays(self, pair_seconds: float, k: int) -> bool:
-        source_seconds = len(self.targets) * pair_seconds
         # A shortlisted pair costs more than a cross joined one: it is searched for, and its features are gathered.
         listed_seconds = 1.5 * pair_seconds + 100e-9 + 0.3e-9 * self.target_bytes / len(self.targets)
-        saving = source_seconds - 0.5e-6 - min(k, len(self.targets)) * listed_seconds
-        building = min(max(4 * source_seconds, 3e-9 * self.target_bytes), 100e-9 * self.target_bytes)
-        return self.sources_seen * saving / self.options.threads > _loading_seconds() + building
+        saving = len(self.targets) * pair_seconds - 0.5e-6 - min(k, len(self.targets)) * listed_seconds
+        return self.sources_seen * saving / self.options.threads > self._starting_seconds(pair_seconds)
+
+    def _starting_seconds(self, pair_seconds: float) -> float:
+        """Building takes as long as cross joining a few sources, within limits set by the targets' size."""
+        building = np.clip(4 * len(self.targets) * pair_seconds, 3e-9 * self.target_bytes, 100e-9 * self.target_bytes)
+        return _loading_seconds() + float(building)
 
 
 def _loading_seconds() -> float:
-    return 0.003 if "nearkin.tasks.neighbours.index.walk" in sys.modules else LOAD_SECONDS
+    return 0.005 if "nearkin.tasks.neighbours.index.walk" in sys.modules else LOAD_SECONDS
 
 
 def _measured(sources: pa.Table, targets: pa.Table, most: float, cross_join: CrossJoin) -> float:

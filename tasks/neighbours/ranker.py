@@ -78,7 +78,7 @@ class NeighboursRanker:
 
     def _cross_joins(self, sources: pa.Table, k: int) -> Batches:
         pairs = len(self.targets) + LISTED_PAIRS * min(k, len(self.targets))
-        dear = len(sources) * pairs * self.engine.most_pair_seconds(sources) > 0.05
+        dear = len(sources) * pairs * self.engine.most_pair_seconds(sources) > 0.02
         budget = min(CROSS_JOIN_PAIRS, len(sources) * pairs) if dear else CROSS_JOIN_PAIRS
         cuts = batch_cuts(np.full(len(sources), pairs), budget, self.options.threads)
         return cuts, lambda start, stop: {"sources": sources.slice(start, stop - start), "targets": self.targets}
