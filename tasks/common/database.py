@@ -1,6 +1,7 @@
 """DuckDB connections that download nothing and keep to a run's limits. All SQL runs through `Connection`."""
 
 import logging
+import os
 import shutil
 import tempfile
 import time
@@ -13,6 +14,7 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
+from nearkin import sql
 from nearkin.tasks.common.options import Options
 
 log = logging.getLogger("nearkin.sql")
@@ -101,6 +103,24 @@ def connect(options: Options | None = None, spill: Path | None = None) -> Connec
     private = None if spill else tempfile.mkdtemp(prefix="nearkin-")
     config["temp_directory"] = str(spill or f"{private}/spill")
     return Connection(duckdb.connect(config=config), private).execute("set enable_progress_bar = false")
+
+
+_idle: dict[tuple[int, int, int], Connection] = {}
+
+
+@contextmanager
+def borrowed(options: Options) -> Iterator[Connection]:
+    """An empty database, which is emptied again and kept for the next caller unless the block fails.
+
+    Starting DuckDB would be a quarter of a small call.
+    """
+    key = os.getpid(), options.threads, options.memory
+    db = _idle.pop(key, None) or connect(options)
+    with db.cursor() as cursor:
+        yield cursor
+    db.execute(sql.render("common/reset"))
+    _idle.clear()
+    _idle[key] = db
 
 
 def fetch(db: Connection, query: str, tables: Mapping[str, pa.Table]) -> pa.Table:

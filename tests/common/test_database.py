@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from nearkin.cli import main
-from nearkin.tasks.common.database import connect
+from nearkin.tasks.common.database import borrowed, connect
 from nearkin.tasks.common.options import Options, given
 
 
@@ -29,6 +29,15 @@ def test_spill_files_are_private_and_go_with_the_connection():
         private = spill.parent.parent
         assert private.stat().st_mode & 0o077 == 0
     assert not private.exists()
+
+
+def test_a_borrowed_database_is_empty_and_has_one_user():
+    with borrowed(Options()) as first:
+        first.execute("create table mine as select 1; create schema own; create table own.more as select 2")
+        with borrowed(Options()) as second:
+            assert second.rows("from duckdb_tables()") == []
+    with borrowed(Options()) as third:
+        assert third.rows("from duckdb_tables()") == []
 
 
 @pytest.mark.parametrize("method", ["execute", "rows", "table", "types"])
