@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import similaripy
+from pykdtree.kdtree import KDTree
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from scipy.spatial import cKDTree
@@ -49,6 +50,7 @@ def faiss_flat(targets: np.ndarray, k: int, metric: int = faiss.METRIC_L2) -> Se
 
 def faiss_hnsw(targets: np.ndarray, k: int) -> Search:
     index = faiss.IndexHNSWFlat(targets.shape[1], 32)
+    index.hnsw.efSearch = 32
     index.add(targets)
     return lambda sources: index.search(sources, k)
 
@@ -60,6 +62,11 @@ def scikit_learn(targets: np.ndarray, k: int, **options: Any) -> Search:
 def ckdtree(targets: np.ndarray, k: int, r: float = 2) -> Search:
     tree = cKDTree(targets)
     return lambda sources: tree.query(sources, k, p=r, workers=-1)
+
+
+def pykdtree(targets: np.ndarray, k: int) -> Search:
+    tree = KDTree(targets)
+    return lambda sources: tree.query(np.ascontiguousarray(sources), k)
 
 
 def cost_of(peer: Peer, sources: Any, targets: Any, k: int = 10, patience: float = 2) -> Cost:
@@ -86,6 +93,7 @@ def minkowski(r: float = 2) -> dict[str, Peer]:
     """The exact searches that take a dense matrix."""
     metric = {1: faiss.METRIC_L1, 2: faiss.METRIC_L2, np.inf: faiss.METRIC_Linf}.get(r)
     peers: dict[str, Peer] = {"scikit-learn": partial(scikit_learn, p=r), "cKDTree": partial(ckdtree, r=r)}
+    peers |= {"pykdtree": pykdtree} if r == 2 else {}
     return peers if metric is None else {"FAISS flat": partial(faiss_flat, metric=metric), **peers}
 
 
