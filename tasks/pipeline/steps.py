@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from nearkin.schemas.job import Job
-from nearkin.tasks.common.database import Connection, connect
+from nearkin.tasks.common.database import Connection, borrowed
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Tables, Work
 from nearkin.tasks.pipeline.kinds import has_pick_step, has_recommend_step, picks_of, ranker_class, settled, work_for
@@ -63,7 +63,7 @@ def validated(job: Job, db: Connection, options: Options) -> Work:
 def rank_in_memory(job: Job, options: Options | None = None) -> Tables:
     """The ranked tables, such as `neighbours` and `picks`. No file is written."""
     job, options = settled(job), options or Options()
-    with connect(options) as db:
+    with borrowed(options) as db:
         work = validated(job, db, options)
         prepared = work.prepare()
         ranker = ranker_class(job)(job, prepared, options)
