@@ -145,6 +145,15 @@ class FreeText(AttributeOptions):
         return self
 
 
+def with_both_sides(options: Any) -> Any:
+    """An attribute's keys in a job with one table, where a text's list of columns for one side serves for both."""
+    if isinstance(options, dict) and options.get("type") in ("text", "meaning"):
+        for side, other in (("source", "target"), ("target", "source")):
+            if isinstance(options.get(side), list | tuple) and options.get(other) is None:
+                return options | {other: options[side]}
+    return options
+
+
 class Text(FreeText):
     """Free text, by the words or the runs of characters that two texts share."""
 

@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.arrays import row_bytes, to_numpy
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.common.threads import in_parallel
+from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import Attribute
-from nearkin.tasks.neighbours.scoring import Scorer, numbered, pair_bytes, paired, with_blanks
+from nearkin.tasks.neighbours.scoring import Scorer, batch_cuts, numbered, paired, with_blanks
 
 
 class Pairs:
@@ -29,7 +29,7 @@ class Pairs:
         self.targets = targets.select([attribute.t for attribute in attributes]).combine_chunks()
         self.weighted = sum(attribute.weight > 0 for attribute in attributes)
         self.scorer = Scorer(attributes, options)
-        self.batch = 1 + int(self.scorer.batch_bytes / 8 / pair_bytes(self.sources, self.targets))
+        self.source_bytes, self.target_bytes = row_bytes(self.sources), row_bytes(self.targets)
         blanks = with_blanks(self.sources, self.targets)
         self.total_query, self.apart_query = (
             sql.render("neighbours/pairs", job=job, attributes=attributes, blanks=blanks, apart=apart)
@@ -45,13 +45,15 @@ class Pairs:
         return self._score(self.apart_query, self.weighted, sources, targets, threads)
 
     def _score(self, query: str, width: int, sources: np.ndarray, targets: np.ndarray, threads: int) -> np.ndarray:
+        def tables(start: int, stop: int) -> Tables:
+            pairs = paired(self.sources, sources[start:stop], self.targets, targets[start:stop])
+            return {"pairs": numbered(pairs, "pair", start)}
+
         distances = np.full((width, len(sources)), np.nan)
-
-        def score(start: int) -> None:
-            part = slice(start, start + self.batch)
-            pairs = numbered(paired(self.sources, sources[part], self.targets, targets[part]), "pair", start)
-            pair, *found = (to_numpy(column, np.nan) for column in self.scorer.fetch(query, {"pairs": pairs}).columns)
+        if len(sources):
+            sizes = self.source_bytes[sources] + self.target_bytes[targets]
+            cuts = batch_cuts(sizes, self.scorer.batch_bytes / 8, threads)
+            scored = self.scorer.fetch_batches(query, cuts, tables, threads)
+            pair, *found = (to_numpy(column, np.nan) for column in scored.columns)
             distances[:, pair] = found
-
-        in_parallel(score, range(0, len(sources), self.batch), threads)
         return distances

@@ -42,14 +42,20 @@ class NeighboursWork(Inputs):
             return taken(features, order)
 
         works = list(zip(self.attributes, _grouped(columns, needs), strict=True))
-        features = in_parallel(fit, works, self.options.threads)
+        features = in_parallel(fit, works, self._threads_for(columns))
         self.targets = pa.table([ids.take(order), *features], ["target_id", *(a.t for a in self.attributes)])
         for name, table in self.pick_columns.tables(self.needs(key), self.tables[key]).items():
             prepared[name] = table.take(order)
         self.target_rows = pc.inverse_permutation(order)
         return {"target": self.targets, **dict(sorted(prepared.items()))}
 
+    def _threads_for(self, columns: Sequence[pa.Array]) -> int:
+        """For a small table, starting threads takes longer than the work."""
+        return self.options.threads if sum(column.nbytes for column in columns) > 2**19 else 1
+
     def _text_order(self, ids: pa.Array) -> pa.Array:
+        if len(ids) < 20_000:  # DuckDB gives the same order, and is quicker only for more
+            return pc.sort_indices(ids).cast(pa.int32())
         return whole(fetch(self.db, "select row from unsorted order by id", {"unsorted": _numbered(ids, "row")})[0])
 
     def _partition_rows(self) -> int:
@@ -76,7 +82,7 @@ class NeighboursWork(Inputs):
                 return taken(self.targets[attribute.t], rows_as_targets)
             return attribute.encode(columns[place])
 
-        features = in_parallel(encode, range(len(columns)), self.options.threads)
+        features = in_parallel(encode, range(len(columns)), self._threads_for([ids, *chain(*columns)]))
         partition = {"source_id": ids} | {a.s: feature for a, feature in zip(self.attributes, features, strict=True)}
         if self.job.drops_self:
             own = pc.index_in(ids, whole(self.targets["target_id"])) if self.job.target else rows_as_targets

@@ -85,3 +85,8 @@ def test_tags_in_braces(distances):
 def test_tags_that_are_paths_count_with_their_ancestors(distances):
     shelves = ["Offers, Wear>Tops", "Wear > Shoes", "Home > Tops"]
     assert distances("Wear > Tops, Offers", shelves, type="tags", separator=",", path_separator=">") == [0, 0.75, 1]
+
+
+def test_with_one_table_a_list_of_columns_serves_for_both_sides(rank):
+    table = pa.table({"id": ["a", "b"], "brand": ["Sony", None], "name": ["Bravia", "Sony Bravia"]})
+    assert [row[3] for row in rank(table, attributes={"x": {"type": "text", "source": ["brand", "name"]}})] == [0, 0]

@@ -28,8 +28,6 @@ class Encoder(ABC, Generic[Spec]):
     kind: Kind = "text"
     macros: tuple[str, ...]
     """The files in sql/distances/ that its formula needs."""
-    nanoseconds = 3.0
-    """Roughly what its macro costs for one pair, to choose an engine by."""
     alternatives = 1
     """The most probes that `query_features` gives for one value."""
     by_value = False

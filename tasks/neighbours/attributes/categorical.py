@@ -15,7 +15,6 @@ from nearkin.tasks.neighbours.index.sets import code_form
 
 class CategoricalEncoder(Encoder[Categorical]):
     macros = ("categorical",)
-    nanoseconds = 1
 
     def __init__(self, name: str, spec: Categorical) -> None:
         super().__init__(name, spec)

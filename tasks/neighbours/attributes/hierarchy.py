@@ -28,7 +28,6 @@ STEP = 2**32
 
 class HierarchyEncoder(Encoder[Hierarchy]):
     macros = ("hierarchy",)
-    nanoseconds = 15
     by_value = stored = True
 
     def __init__(self, name: str, spec: Hierarchy) -> None:

@@ -24,7 +24,6 @@ TIMES = "times of day"
 class IntervalEncoder(Encoder[Interval]):
     kind = "endpoint"
     macros = ("interval",)
-    nanoseconds = 15
     holds: str | None = None
     """What the ends are: numbers, dates or times of day."""
 

@@ -45,7 +45,6 @@ _ON_EARTH = Check(
 
 class LocationEncoder(Encoder[Location]):
     macros = ("location",)
-    nanoseconds = 50
 
     def __init__(self, name: str, spec: Location) -> None:
         super().__init__(name, spec)

@@ -17,7 +17,6 @@ MAX_LENGTH = 1_000
 
 class SpellingEncoder(Encoder[Spelling]):
     macros = ("spelling",)
-    nanoseconds = 400
     stored = True  # DuckDB 1.x counts edits in bytes
 
     def checks(self) -> list[Check]:

@@ -23,7 +23,6 @@ _RATIOS = {
 
 class TagsEncoder(BagEncoder[Tags]):
     kind = "list"
-    nanoseconds = 100
 
     def pieces(self, values: pa.Array) -> pa.Array:
         if not pa.types.is_nested(values.type):

@@ -13,8 +13,6 @@ from nearkin.tasks.neighbours.index.forms import Ratio
 
 
 class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
-    nanoseconds = 250
-
     def __init__(self, name: str, spec: Text) -> None:
         super().__init__(name, spec)
         self.weighted = spec.measure != "jaccard"

@@ -38,7 +38,6 @@ class VectorEncoder(Encoder[Vector]):
 
     def restore(self, state: pa.Table) -> None:
         [self.length] = state["length"].to_pylist()
-        self.nanoseconds = 20 + self.length
 
     def encode(self, values: pa.Array) -> pa.Array:
         matrix = as_matrix(values, self.length)

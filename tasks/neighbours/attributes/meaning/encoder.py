@@ -35,7 +35,6 @@ class MeaningEncoder(FreeTextEncoder[Meaning]):
     def restore(self, state: pa.Table) -> None:
         [self.version] = state.to_pylist()
         self.length = self.version["length"]
-        self.nanoseconds = 20 + self.length
 
     def encode(self, values: pa.Array) -> pa.Array:
         places, texts = distinct(values)
