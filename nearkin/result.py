@@ -1,7 +1,6 @@
 """A published result, for Python."""
 
 import os
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,8 +19,9 @@ from nearkin.tasks.ingest import as_arrow
 from nearkin.tasks.results import of_kind, opened
 from nearkin.tasks.results.given_ids import column_of, with_given_ids
 from nearkin.tasks.results.neighbours import NeighboursResult
+from nearkin.tasks.results.once import once
 from nearkin.tasks.results.ratings import RatingsResult
-from nearkin.tasks.results.shown import shown
+from nearkin.tasks.results.shown import SourceLists, UserAndItemLists, lists_of
 from nearkin.tasks.results.threads import SharedConnection
 
 
@@ -38,8 +38,6 @@ class Result(Displayed):
         self._tables = SharedConnection(self._reader.db, "use result")
         [self._run] = self.sql("select run_id, finished_at, counts from runs order by run desc limit 1").to_pylist()
         self.view = partial(overview, self.path, self.job, self._run)
-        # Predicting ratings loads the pairs into a table, which two threads cannot share.
-        self._predicting = threading.Lock()
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> pa.Table:
         """Runs a query on the result's tables. Pass values as `parameters`, for `?` or `$name`."""
@@ -68,9 +66,13 @@ class Result(Displayed):
     def recommendations(self) -> pa.Table:
         return self["recommendations"]
 
+    @once
+    def _lists(self) -> SourceLists | UserAndItemLists:
+        return lists_of(self._reader)
+
     def show(self, id: str | int, *, neighbours: bool = False, reasons: bool = True) -> RankedList:
         """The stored list of the source, user or item with this id or label. Without `reasons` it is quicker."""
-        found = shown(self._reader, str(id), neighbours=neighbours, reasons=reasons)
+        found = self._lists.show(str(id), neighbours=neighbours, reasons=reasons)
         return RankedList(found.rows, partial(shown_view, found, self.job))
 
     def explain(self, source_id: str | int, target_id: str | int) -> Explanation:
@@ -115,8 +117,7 @@ class Result(Displayed):
         reader = of_kind(self._reader, RatingsResult, "predict")
         spec = Input.model_validate(pairs)
         given = None if spec.data is None else as_arrow(spec.data, "pairs")
-        with self._predicting:
-            rows = reader.predict(spec.model_copy(update={"data": given}), user, item)
+        rows = reader.predict(spec.model_copy(update={"data": given}), user, item)
         texts = [field.name for field in rows.schema if field.type == pa.string()]
         return with_given_ids(rows, {name: column_of(given, name) for name in texts})
 

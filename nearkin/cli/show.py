@@ -30,11 +30,11 @@ def preview(result: Path) -> None:
     """Prints the start of the first row's list."""
     from nearkin.display.lists import shown_view
     from nearkin.tasks.results import RatingsResult, opened
-    from nearkin.tasks.results.shown import shown
+    from nearkin.tasks.results.shown import lists_of
 
     reader = opened(result)
     with reader.db:
         rows = reader.users if isinstance(reader, RatingsResult) and reader.job.recommend else reader.sources
         if (first := rows.first(reader.db)) is not None:
-            found = shown(reader, first)
+            found = lists_of(reader).show(first)
             say(*shown_view(replace(found, rows=found.rows[:PREVIEW_ROWS], also_item=None), reader.job).parts())

@@ -7,6 +7,7 @@ import pyarrow as pa
 from rich.text import Text
 
 from nearkin.display.cells import Cells, cell, decimal, text
+from nearkin.display.texts import remainder, text_attributes
 from nearkin.display.view import View
 from nearkin.schemas.job import Job
 from nearkin.tasks.results.shown import Shown
@@ -23,9 +24,8 @@ def shown_view(shown: Shown, job: Job) -> View:
     if not rows:
         return View("", [], [f"{name} has no {shown.table}. `nearkin explain` says why not."])
     if shown.table == "picks":
-        return View(f"Picked for {name}", [_ranked(row) | _pick(row, job) | _reasons(row) for row in rows])
-    overlaps = [{"overlap": text(row["overlap"]) if "overlap" in row else None} for row in rows]
-    return View(f"Nearest to {name}", [_ranked(r) | more | _reasons(r) for r, more in zip(rows, overlaps, strict=True)])
+        return View(f"Picked for {name}", [_ranked(row) | _pick(row, job) | _reasons(row, job) for row in rows])
+    return View(f"Nearest to {name}", [_ranked(row) | _overlap(row) | _reasons(row, job) for row in rows])
 
 
 def recommendations_view(rows: pa.Table, whom: str, notes: list[str]) -> View:
@@ -60,6 +60,10 @@ def _ranked(row: Mapping[str, Any], noun: str = "target") -> dict[str, Text | No
     }
 
 
+def _overlap(row: Mapping[str, Any]) -> dict[str, Text | None]:
+    return {"overlap": text(row["overlap"]) if "overlap" in row else None}
+
+
 def _pick(row: Mapping[str, Any], job: Job) -> dict[str, Text | None]:
     return {
         "boost": decimal(row["boost"]) if job.boost else None,
@@ -69,9 +73,16 @@ def _pick(row: Mapping[str, Any], job: Job) -> dict[str, Text | None]:
     }
 
 
-def _reasons(row: Mapping[str, Any]) -> dict[str, Text | None]:
+def _reasons(row: Mapping[str, Any], job: Job) -> dict[str, Text | None]:
+    """A text that the line already shows is not printed again: its attribute gets its share instead."""
     parts = [part for i, part in enumerate(row.get("differs_in", [])[:2]) if i == 0 or part["share"] >= LEAST_REASON]
-    words = [text(f"{part['attribute']}: ", "dim") + cell(part["target_value"], 30) for part in parts]
+    words, shown, texts = [], [row["label"]], text_attributes(job)
+    for name, value, share in map(dict.values, parts):
+        if name in texts and value and (remainder(value, shown) != value or any(own and value in own for own in shown)):
+            words.append(text(f"{name} {share:.0%}", "dim"))
+        else:
+            words.append(text(f"{name}: ", "dim") + cell(value, 30))
+            shown += [value] * (name in texts)
     return {"differs most in": Text(", ", no_wrap=True, overflow="ellipsis").join(words) or None}
 
 

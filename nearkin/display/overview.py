@@ -16,7 +16,7 @@ ATTRIBUTES_SHOWN = 20
 def overview(path: Path, job: Job, run: Mapping[str, Any]) -> View:
     """`run` is the last row of the table `runs`."""
     title = f"nearkin.Result({str(path)!r})"
-    counts = ", ".join(f"{name} {count:,.10g}" for name, count in json.loads(run["counts"]).items())
+    counts = ", ".join(f"{name} {round(count, 4):,}" for name, count in json.loads(run["counts"]).items())
     made = f"Made at {run['finished_at']:%Y-%m-%d %H:%M} UTC: {counts}."
     if not isinstance(job, NeighboursJob):
         return View(title, [], [made, "Ask it with show(id), recommend(items), predict(pairs) or sql(query)."])

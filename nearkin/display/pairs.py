@@ -5,11 +5,13 @@ from typing import Any
 from rich.progress_bar import ProgressBar
 
 from nearkin.display.cells import Cells, cell, decimal, text
+from nearkin.display.texts import text_attributes, text_cells
 from nearkin.display.view import View
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.job.ratings import RatingsJob
 from nearkin.schemas.wording import listed
+from nearkin.tasks.neighbours.attributes.base import SIDES
 from nearkin.tasks.neighbours.picks.verdict import PickVerdict
 from nearkin.tasks.results.names import Name
 from nearkin.tasks.results.pair import Pair
@@ -22,7 +24,12 @@ def pair_view(pair: Pair, source: Name, target: Name, job: Job) -> View:
     if isinstance(job, RatingsJob):
         return _ratings_view(pair, title, "user" if job.neighbours_of == "items" else "item")
     verdicts = [_verdict(pair, "whose id comes first"), *_pick_verdict(pair, job)]
-    return View(title, [_attribute(row) for row in pair.attributes.to_pylist()], verdicts)
+    rows, texts = pair.attributes.to_pylist(), text_attributes(job)
+    own, other = (
+        {row["attribute"]: row[f"{side}_value"] for row in rows if row["attribute"] in texts} for side in SIDES
+    )
+    cells = text_cells(own, other.values()), text_cells(other, own.values())
+    return View(title, [_attribute(row, *cells) for row in rows], verdicts)
 
 
 def _ratings_view(pair: Pair, title: str, rater: str) -> View:
@@ -36,13 +43,13 @@ def _ratings_view(pair: Pair, title: str, rater: str) -> View:
     return View(title, rows, [f"Overlap {overlap:,}{shown}. {verdict}"])
 
 
-def _attribute(row: dict[str, Any]) -> Cells:
-    share = row["share"]
+def _attribute(row: dict[str, Any], source_texts: Cells, target_texts: Cells) -> Cells:
+    name, share = row["attribute"], row["share"]
     bar = ProgressBar(total=100, completed=round(100 * share), width=12, finished_style="bar.complete")
     return {
-        "attribute": text(row["attribute"], "cyan"),
-        "source": cell(row["source_value"]),
-        "target": cell(row["target_value"]),
+        "attribute": text(name, "cyan"),
+        "source": source_texts.get(name) or cell(row["source_value"]),
+        "target": target_texts.get(name) or cell(row["target_value"]),
         "distance": decimal(row["distance"]) or text("left out", "dim"),
         "weight": text(f"{row['weight']:g}"),
         "share": text(f"{share:.0%}" if share >= 0.005 else "<1%" if share else ""),

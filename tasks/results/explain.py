@@ -1,7 +1,5 @@
 """Explains any pair of a neighbours result, listed or not, from its stored features."""
 
-import threading
-
 from nearkin import sql
 from nearkin.tasks.neighbours.contributions import contribution_values
 from nearkin.tasks.neighbours.picks.verdict import PickVerdict, verdict
@@ -19,7 +17,6 @@ class Explainer:
         values = contribution_values(self.job, features.attributes)
         pair = "(select $1 as source_id, $2 as target_id)"
         self._contributions = sql.render("neighbours/contributions", listed=pair, live=True, **values)
-        self._turn = threading.Lock()
 
     def explain(self, source_id: str, target_id: str) -> Pair:
         """Both ids must be known."""
@@ -54,6 +51,5 @@ class Explainer:
         holders = "select source_id from result.picks where target_id = ? order by score, source_id"
         listed_by = [id for (id,) in self.db.rows(holders, [target_id])] if self.job.capacity else []
         assert self._ranker.picker
-        with self._turn:
-            pool = self._ranker.nearest(source, self.job.pool_size)
+        pool = self._ranker.nearest(source, self.job.pool_size)
         return verdict(self.job, self._ranker.picker, pool, picks, row, listed_by)

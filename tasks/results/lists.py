@@ -10,24 +10,20 @@ from nearkin import sql
 from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.common.rounding import DECIMALS
 from nearkin.tasks.results.features import StoredFeatures
-from nearkin.tasks.results.lookup import RowLookup
+from nearkin.tasks.results.lookup import RowLookup, fits_in_memory
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.shares import ListScorer, shares
 from nearkin.tasks.results.texts import attribute_text, texts_query
 
 REASONS = pa.list_(pa.struct({"attribute": pa.string(), "target_value": pa.string(), "share": pa.float64()}))
-BYTES_HELD_PER_BYTE_STORED = 8
-"""A high estimate: the file is compressed, and numbers are held as text too."""
 
 
-class StoredLists:
+class NeighbourLists:
     """The first lookups read only their own rows. Later ones read the tables into memory, if those fit."""
 
     def __init__(self, features: StoredFeatures) -> None:
         self.features, self.job, self._attributes = features, features.job, features.weighted
-        [(size,)] = features.db.rows("select max(block_size * total_blocks) from pragma_database_size()")
-        fits = size * BYTES_HELD_PER_BYTE_STORED < features.options.memory
-        lookup = partial(RowLookup, features.db, may_hold=fits)
+        lookup = partial(RowLookup, features.db, may_hold=fits_in_memory(features.db, features.options))
         values = [attribute_text(a, "target", a.columns("target")) for a in self._attributes]
         self.sources = lookup(self._with_features("source", [], [a.s for a in self._attributes]))
         self._targets = lookup(self._with_features("target", values, [a.t for a in self._attributes]))

@@ -9,10 +9,19 @@ import pyarrow.compute as pc
 from nearkin import sql
 from nearkin.tasks.common.arrays import whole
 from nearkin.tasks.common.database import Connection
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.results.once import once
 
 LOOKUPS_IN_THE_FILE = 2
 """As many as one command makes. A caller who makes more is likely to make many."""
+BYTES_HELD_PER_BYTE_STORED = 8
+"""A high estimate: the file is compressed, and numbers are held as text too."""
+
+
+def fits_in_memory(db: Connection, options: Options) -> bool:
+    """Whether the attached result's tables may be held."""
+    [(size,)] = db.rows("select max(block_size * total_blocks) from pragma_database_size()")
+    return size * BYTES_HELD_PER_BYTE_STORED < options.memory
 
 
 class RowLookup:

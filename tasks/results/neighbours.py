@@ -5,7 +5,6 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.results.explain import Explainer
 from nearkin.tasks.results.features import StoredFeatures
-from nearkin.tasks.results.lists import StoredLists
 from nearkin.tasks.results.names import Names
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.pair import Pair
@@ -27,10 +26,6 @@ class NeighboursResult:
     @once
     def targets(self) -> Names:
         return Names("target", texts_query(self.job, "target"))
-
-    @once
-    def lists(self) -> StoredLists:
-        return StoredLists(self.features)
 
     @once
     def queries(self) -> Queries:

@@ -1,6 +1,5 @@
 """Ranks the stored targets for a row that is in no table."""
 
-import threading
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from numbers import Integral
@@ -28,12 +27,11 @@ class QueryRanker:
     """A ranker that builds its index once it is asked a second time."""
 
     def __init__(self, ranker: NeighboursRanker) -> None:
-        self._ranker, self._asked, self._turn = ranker, False, threading.Lock()
+        self._ranker, self._asked = ranker, False
 
     def rank(self, source: pa.Table, k: int, table: str) -> pa.Table:
-        with self._turn:
-            again, self._asked = self._asked, True
-            lists = self._ranker.lists(source, k, again=again)
+        again, self._asked = self._asked, True
+        lists = self._ranker.lists(source, k, again=again)
         return self._ranker.with_ids(source, lists[table]).drop_columns("source_id")
 
 

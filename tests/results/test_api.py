@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pandas as pd
@@ -76,7 +75,7 @@ def test_a_small_job_starts_neither_prefect_nor_numba(examples, tmp_path):
     script = (
         "import sys, nearkin; assert 'duckdb' not in sys.modules;"
         "result = nearkin.run(sys.argv[1], out=sys.argv[2]); result.query(diet='vegan'); result.show('p1');"
-        "print(sorted({'prefect', 'numba', 'plotly'} & set(sys.modules)))"
+        "print(sorted({'prefect', 'numba'} & set(sys.modules)))"
     )
     words = [sys.executable, "-c", script, examples / "recipes" / "job.yaml", tmp_path / "r.duckdb"]
     assert subprocess.run(words, capture_output=True, text=True, check=True).stdout == "[]\n"
@@ -89,16 +88,6 @@ def test_an_open_result_keeps_its_rows_and_blocks_no_run(tmp_path):
         assert {"neighbours", "source", "target", "contributions", "runs"} <= set(new.tables)
         with pytest.raises(KeyError, match="It has"):
             new["nothing"]
-
-
-def test_threads_can_share_a_result(example):
-    result = example("televisions")
-
-    def ask(i):
-        return result.show(f"s{i}"), result.query(budget=100 * i), result.explain(f"s{i}", "t01")
-
-    with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(ask, range(1, 7))) == list(map(ask, range(1, 7)))
 
 
 def test_export_from_python(example, tmp_path):
@@ -118,11 +107,19 @@ def test_queries_pairs_and_contributions_of_random_jobs(seed, tmp_path):
     job = RandomJob(seed)
     reference = job.reference()
     result = nearkin.run(job.arguments(), out=tmp_path / "r.duckdb", engine="sql")
-    source = reference.sources[0]
+    source, contributions = reference.sources[0], reference.contributions()
 
     rows = result.sql("select source_id, target_id, attribute, distance, share from contributions where distance >= 0")
     found = {(s, t, attribute): (d, share) for s, t, attribute, d, share in map(dict.values, rows.to_pylist())}
-    assert found == {key: pytest.approx(values, abs=1e-9) for key, values in reference.contributions().items()}
+    assert found == {key: pytest.approx(values, abs=1e-9) for key, values in contributions.items()}
+
+    # The first lists are read from the file, and the later ones from memory.
+    for row in reference.sources[:5]:
+        for neighbour in result.show(row["id"], neighbours=True).to_pylist():
+            pair = row["id"], neighbour["target_id"]
+            expected = {key[2]: share for key, (_, share) in contributions.items() if key[:2] == pair}
+            shares = dict.fromkeys(expected, 0) | {part["attribute"]: part["share"] for part in neighbour["differs_in"]}
+            assert shares == pytest.approx(expected, abs=2e-9)
 
     # A row that is in no table has no id for `exclude` or `exclude_self` to find.
     keys = {key: value for key, value in job.keys.items() if key != "exclude"} | {"exclude_self": False}

@@ -121,3 +121,60 @@ def test_a_report_replaces_only_a_report(cli, example, tmp_path):
     assert notes.read_text() == "mine"
     for _ in range(2):
         assert cli("report", result, "--out", tmp_path / "report.html") == f"Wrote {tmp_path / 'report.html'}\n"
+
+
+@pytest.fixture(scope="module")
+def films(tmp_path_factory):
+    """1 is the id of a user and of an item. All ratings of item 3 are alike, so Pearson gives it no distance."""
+    ratings = ["1 1 5", "1 2 4", "2 1 2", "2 2 1", "2 3 4", "2 4 4", "5 1 3", "5 2 3", "5 3 4", "5 4 4"]
+    users, items, stars = zip(*map(str.split, ratings), strict=True)
+    titles = {"id": ["1", "2", "3", "4"], "title": ["Amélie", "Ocean’s Eleven", "Heat", "Heat"]}
+    job = {
+        "ratings": {"data": {"user_id": users, "item_id": items, "stars": stars}, "rating": "stars"},
+        "items": {"data": titles, "label": "title"},
+        "measure": "pearson",
+    }
+    return nearkin.run(job, out=tmp_path_factory.mktemp("films") / "r.duckdb").path
+
+
+def test_show_and_explain_find_rows_by_their_labels(cli, example, films):
+    recipes = example("recipes").path
+    assert cli("show", recipes, "weeknight VEGAN") == cli("show", recipes, "p1")
+    assert cli("explain", recipes, "Curry night", "Beef massaman") == cli("explain", recipes, "p8", "r03")
+    assert cli("show", films, "amelie").startswith("Nearest to 1 Amélie")
+    assert cli("show", films, "Ocean's Eleven").startswith("Nearest to 2 Ocean’s Eleven")
+    assert '2 items are called "Heat". Give one of their ids: "3", "4".' in cli("show", films, "Heat", status=2)
+    assert 'Did you mean the item "2"' in cli("show", films, "eleven")
+
+
+def test_show_says_where_an_id_is_a_user_s_and_an_item_s(cli, films):
+    shown = cli("show", films, "1")
+    assert shown.startswith("Recommended to 1")
+    assert '"1" ("Amélie") is an item too. Ask with `--neighbours`' in shown
+    assert "an item too" not in cli("show", films, "5")
+    assert cli("show", films, "1", "--neighbours").startswith("Nearest to 1 Amélie")
+
+
+def test_explain_names_no_cut_for_a_pair_that_has_no_distance(cli, films):
+    assert cli("explain", films, "1", "3").splitlines()[-1] == "Overlap 2. Not listed: the pair has no distance."
+
+
+def test_query_takes_where(cli, example):
+    words = ["query", example("recipes").path, "dish=soup", "--where"]
+    found = json.loads(cli(*words, "minutes >= 100", "--k", 60, "--format", "json"))
+    slow = example("recipes").sql("select recipe_id from target where minutes >= 100")[0].to_pylist()
+    assert sorted(row["target_id"] for row in found) == slow != []
+    assert cli(*words, "minutes < 0").startswith("No neighbours: `where`")
+
+
+def test_overlapping_texts_are_printed_once(cli, tmp_path):
+    table = {"id": ["a", "b"], "name": ["Wool hat", "Wool cap"], "about": ["warm", "soft"]}
+    whole = {"type": "text", "source": ["name", "about"], "target": ["name", "about"]}
+    attributes = {"name": "text", "words": whole, "letters": whole | {"tokens": "characters"}}
+    job = {"source": {"data": table, "label": "name"}, "attributes": attributes}
+    path = nearkin.run(job, out=tmp_path / "r.duckdb").path
+    assert cli("show", path, "a").count("Wool cap") == 1
+    name, words, letters = (" ".join(line.split()) for line in cli("explain", path, "a", "b").splitlines()[3:6])
+    assert name.startswith("name Wool hat Wool cap 0.")
+    assert words.startswith("words … warm … soft 0.")
+    assert letters.startswith("letters as words as words 0.")

@@ -257,7 +257,7 @@ def test_awkward_text_stays_text(desktop, report, awkward):
 def test_where_chooses_the_rows(desktop, report, books):
     desktop.open(report(books, "title like 'Dune%'"))
     assert desktop.texts("#rows a") == ["Dune Messiah 595", "Dune (Dune, #1) 596"]
-    assert "2 of 600 rows where title like 'Dune%'" in desktop.texts("#notices")[0]
+    assert "2 of the 600 rows: those where title like 'Dune%'" in desktop.texts("#notices")[0]
     desktop.page.click(".entry a")
     desktop.says("does not hold this row's list")
 

@@ -49,6 +49,8 @@ class ValueColumn:
     colour: int | None = None
     marks: str | None = None
     """`words` or `tags`: those that a member shares with the owner are marked."""
+    meaning: str = ""
+    """Says which columns it reads, where its cells do not show them all."""
 
 
 @dataclass
@@ -79,5 +81,7 @@ class ListKind:
     """If set, a member also shows the owners that list it, under this title."""
     digits: int | None = 3
     """Of the measure. None prints it as it is."""
+    marks_names: bool = False
+    """Whether the rows' labels are compared as text, so that shared words are marked in them too."""
     scale: float = 0
     """The least that a full bar stands for, so that a list of near rows has short bars."""

@@ -86,7 +86,9 @@ class NeighboursReport:
         pairs = stored_pairs(self.db, query, self.sources)
         caption = "Each cell gives its share of the distance, and is darker the more it adds."
         caption += " Shared words are marked." * any(column.marks for column in self.values.columns)
-        kind = ListKind(table, "Nearest", caption, "distance", self.values.columns)
+        kind = ListKind(
+            table, "Nearest", caption, "distance", self.values.columns, marks_names=self.values.compares_labels
+        )
         kind.scale = float(np.median(to_numpy(pairs["distance"]))) if len(pairs) else 0
         if table == "picks":
             kind = replace(kind, title="Picks", caption=f"The list that users get. {caption}", figures=self._figures())

@@ -22,8 +22,8 @@ MOST_ITEM_COLUMNS = 6
 BASIS = Figure(
     "basis",
     "basis",
-    meaning="What the figure rests on: `ratings`, the items' `content`, a `blend` of both, or only that the item is"
-    " `popular`, which fills a list that would be short.",
+    meaning="What the figure rests on: `ratings`, the items' `content` or a `blend` of both. A `trending` item is"
+    " popular of late. A `popular` one only fills a list that would be short.",
 )
 PREDICTION = Figure("prediction", "prediction", 1, "The rating that this user is expected to give.")
 SUPPORT = Figure("support", "support", 0, "How many neighbours' ratings the prediction rests on. 0: only on averages.")

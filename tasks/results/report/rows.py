@@ -78,7 +78,7 @@ def choice_notice(rows: RowSet, among: pa.Array | None, where: str | None) -> li
         notice = f"This report holds a sample of {held:,} of the {rows.total:,} {nouns}. Choose rows with --where."
         return [notice] if held < rows.total else []
     sample = f"a sample of {held:,} of " if held < len(among) else ""
-    return [f"This report holds {sample}the {len(among):,} of {rows.total:,} {nouns} where {where}."]
+    return [f"This report holds {sample}{len(among):,} of the {rows.total:,} {nouns}: those where {where}."]
 
 
 def _cut(texts: pa.ChunkedArray, most: int) -> pa.ChunkedArray:

@@ -36,7 +36,9 @@ function measureCell(list, entry, columns, longest) {
       return element("i", { className: colourOf(column), style: `flex: ${share * 4}`, title: `${column.name} ${percent(share)}` });
     });
   const bar = element("i", { className: "c0", style: `--length: ${barLength(list, entry) / longest || 0}` }, parts);
-  const value = element("span", {}, printed(entry.figures[list.measure], list.digits));
+  // A list of very small figures gets more digits, or all would print as 0.000.
+  const digits = list.digits && longest > 0 ? Math.max(list.digits, 1 - Math.floor(Math.log10(longest))) : list.digits;
+  const value = element("span", {}, printed(entry.figures[list.measure], digits));
   return element("td", { className: "measure" }, element("div", { className: "bar" }, bar, value));
 }
 
@@ -55,9 +57,11 @@ function marked(text, marks, shared) {
 
 // `text` is undefined where the column has no value to show. Its terms that are in `shared` are marked.
 function valueCell(column, text, share = 0, shared = undefined) {
-  if (text === undefined && !share) return element("td");
+  // A cell that shows only a part of its attribute's text does not tell whether the whole is blank.
+  const isBlank = text === null && !column.meaning;
+  if (!text && !isBlank && !share) return element("td");
   const value =
-    text === null
+    isBlank
       ? element("span", { className: "blank" }, "blank")
       : element("span", { className: "text" }, marked(shortened(text ?? ""), column.marks, shared));
   return cell("value", headingOf(column), value, share > 0 && element("span", { className: "share" }, percent(share)));

@@ -14,7 +14,7 @@ function tabsOf(row, lists, open) {
 }
 
 function meaningsOf(list) {
-  const explained = list.figures.filter((figure) => figure.meaning);
+  const explained = [...list.columns, ...list.figures].filter(({ meaning }) => meaning);
   const terms = explained.flatMap(({ name, meaning }) => [element("dt", {}, name), element("dd", {}, sentence(meaning))]);
   return element("dl", { id: "meanings" }, terms);
 }

@@ -27,9 +27,9 @@ function ownRow(row, texts, columns, [leading, trailing]) {
 }
 
 // A word may stand in any of a row's texts, since one attribute can read several. A tag counts only in its own column.
-function termsByColumn(columns, texts) {
+function termsByColumn(columns, texts, labelWords) {
   const terms = (column) => termsOf(texts[column.own], column.marks);
-  const words = new Set(columns.filter(({ marks }) => marks === "words").flatMap(terms));
+  const words = new Set([...labelWords, ...columns.filter(({ marks }) => marks === "words").flatMap(terms)]);
   const marking = columns.filter(({ marks }) => marks);
   return new Map(marking.map((column) => [column, column.marks === "words" ? words : new Set(terms(column))]));
 }
@@ -50,11 +50,12 @@ async function listTable(list, row) {
   const [own, ...others] = await Promise.all([row, ...list.entries.map((entry) => entry.row)].map(textsOf));
   const columns = columnsOf(list);
   const figures = [true, false].map((leads) => list.figures.filter((figure) => figure.leads === leads));
-  const ownTerms = termsByColumn(columns, own);
+  const labelWords = list.marks_names ? new Set(termsOf(row.label, "words")) : undefined;
+  const ownTerms = termsByColumn(columns, own, labelWords ?? []);
   const longest = Math.max(list.scale, ...list.entries.map((entry) => barLength(list, entry)));
   const rows = list.entries.map((entry, i) => {
     const [leading, trailing] = figures.map((some) => some.map((figure) => figureCell(figure, entry.figures[figure.key])));
-    const link = (text) => element("a", { href: linkTo(entry.row) }, text);
+    const link = (text) => element("a", { href: linkTo(entry.row) }, marked(text, "words", labelWords));
     return element(
       "tr",
       { className: "entry" },
