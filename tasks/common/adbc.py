@@ -90,12 +90,14 @@ def _connect(url: str) -> Any:
     settings: dict[str, object] = {"client_encoding": "UTF8", "fallback_application_name": "nearkin"}
     if "connect_timeout" not in url and "PGCONNECT_TIMEOUT" not in os.environ:
         settings["connect_timeout"] = _CONNECT_SECONDS
+    # A question mark in the login is part of the password.
+    has_parameters = re.match(r"\w+://([^/@]*@)?+[^?]*\?", url)
     try:
-        return adbc.connect(url.rstrip("?&") + ("&" if "?" in url.rstrip("?") else "?") + urlencode(settings))
+        return adbc.connect(url + ("&" if has_parameters else "?") + urlencode(settings))
     except adbc.Error as error:
         reason = reason_of(error)
-    # libpq gives these failures no code, and quotes whichever part of a URL it cannot make sense of.
-    if re.search(r"://[^@/]*:.*@|password=", url):
+    # libpq gives these failures no code. Until it has reached a server, it quotes any part of the URL that is faulty.
+    if re.search(r"://[^@/]*:.*@|password=", url) and not reason.startswith("connection to server"):
         reason = re.sub(r'".*"', '"…"', reason)
     message = f"{without_secrets(url)}: could not connect: {reason}"
     if re.search("password|does not exist|pg_hba|invalid", reason):

@@ -34,8 +34,8 @@ class TableValidation:
         self.lost: dict[str | None, list[Finding]] = defaultdict(list)
         self.file_findings: list[Finding] = []
         for finding in merged(table.findings):
-            need = typed.get(finding.column or "")
-            is_unread = need and finding.problem == Finding.unread(need, finding.rows, finding.values).problem
+            spec = typed.get(finding.column or "")
+            is_unread = spec and finding.problem == Finding.unread(spec, finding.rows, finding.values).problem
             (self.lost[finding.column] if is_unread else self.file_findings).append(finding)
 
     def in_batches(self) -> None:

@@ -203,7 +203,10 @@ def test_a_password_reaches_no_result_and_no_message(postgres, tmp_path, monkeyp
     url = postgres.url_with_password
     assert run(tmp_path, url) == run(tmp_path, f"{postgres.url}?password={PASSWORD}") == 0
     assert run(tmp_path, url + "x") == run(tmp_path, url, table="x") == run(tmp_path, url.replace("@", "%zz@")) == 2
+    assert run(tmp_path, url.replace("@", "?'@")) == 2
     with duckdb.connect(tmp_path / "job.duckdb") as result:
         stored = str(result.sql("from runs").fetchall())
     assert postgres.url.replace("nearkin@", "") in stored
-    assert PASSWORD not in stored + str(capsys.readouterr())
+    out, errors = capsys.readouterr()
+    assert "password authentication failed" in errors
+    assert PASSWORD not in stored + out + errors

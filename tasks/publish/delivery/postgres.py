@@ -39,8 +39,8 @@ def load_postgres(shipment: Shipment, url: str, name: str) -> bool:
 def _types_of(of: DuckDBPyType) -> tuple[str, str]:
     if of.id == "decimal":
         return str(of), "numeric"
-    if of.id in ("list", "array") and (element := dict(of.children)["child"]).id in _IN_ARRAYS:
-        sent, stored = _TYPES[element.id]
+    if of.id in ("list", "array") and (element := of.child.id) in _IN_ARRAYS:
+        sent, stored = _TYPES[element]
         return f"{sent}[]", f"{stored}[]"
     return _TYPES.get(of.id, _TYPES["varchar"])
 
@@ -53,7 +53,7 @@ class PostgresLoad:
         self.new_rows = shipment.cast(self.sent)
         session.rows("set transaction isolation level read committed")
         # As in PostgreSQL's own SQL, a name is in lower case unless it is in double quotes.
-        self.path = list(*session.rows(sql.render("deliver/postgres_name"), name))
+        self.path: list[str] = list(*session.rows(sql.render("deliver/postgres_name"), name))
         self.table = ".".join(map(sql.name, self.path))
 
     def run(self) -> bool:
