@@ -41,6 +41,8 @@ def _serve() -> None:
     # Two servers that start at once would both try to create the database.
     starting = FileLock(get_current_settings().home / "nearkin.lock")
     listener = socket.create_server(("127.0.0.1", 0))
+    # asyncio leaves this off for a socket that it is handed, and most replies would then wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
