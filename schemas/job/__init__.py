@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.job.attributes import Meaning
+from nearkin.schemas.job.attributes import Meaning, with_both_sides
 from nearkin.schemas.job.delivery import Delivery
 from nearkin.schemas.job.inputs import Input, is_url
 from nearkin.schemas.job.messages import describe
@@ -33,7 +33,7 @@ def parse_job(
 ) -> Job:
     """Checks a job's keys, and makes its paths absolute from `folder`."""
     model = RatingsJob if "ratings" in keys else NeighboursJob
-    keys = _with_types(keys)
+    keys = _written_out(keys, one_table=keys.get("target") is None)
     try:
         job: Job = _anchored(model.model_validate(keys), folder)
     except ValidationError as error:
@@ -46,12 +46,14 @@ def parse_job(
     return job
 
 
-def _with_types(keys: dict[str, Any]) -> dict[str, Any]:
-    """Writes out the shorthand `price: numeric`."""
+def _written_out(keys: dict[str, Any], *, one_table: bool) -> dict[str, Any]:
+    """Writes out the shorthand `price: numeric`, and in one table the columns that only one side names."""
     keys = dict(keys)
     if isinstance(keys.get("attributes"), dict):
-        keys["attributes"] = {name: {"type": v} if isinstance(v, str) else v for name, v in keys["attributes"].items()}
-    return keys | {key: _with_types(keys[key]) for key in ("items", "users") if isinstance(keys.get(key), dict)}
+        typed = {name: {"type": v} if isinstance(v, str) else v for name, v in keys["attributes"].items()}
+        keys["attributes"] = {name: with_both_sides(v) for name, v in typed.items()} if one_table else typed
+    sides = [key for key in ("items", "users") if isinstance(keys.get(key), dict)]
+    return keys | {key: _written_out(keys[key], one_table=key == "items") for key in sides}
 
 
 def _absolute(path: str, folder: Path) -> str:
