@@ -197,8 +197,9 @@ def test_a_phone_has_each_name_bar_and_reason_on_the_screen(tabs, report, exampl
 def test_names_stay_in_view_beside_many_columns(desktop, report, example):
     desktop.open(report(example("recipes")))
     before = desktop.page.locator(".entry .name").first.bounding_box()
-    assert desktop.page.eval_on_selector(".scroll", "box => (box.scrollLeft = 999, box.scrollLeft)") > 0
-    assert desktop.page.locator(".entry .name").first.bounding_box() == before
+    desktop.page.click("#further")
+    desktop.page.wait_for_function("() => document.querySelector('.scroll').scrollLeft > 50")
+    assert desktop.page.locator(".entry .name").first.bounding_box()["x"] == before["x"]
 
 
 def test_years_are_whole_and_a_row_with_no_list_says_why(desktop, report, books, tmp_path):

@@ -80,6 +80,14 @@ def test_where_chooses_a_query_s_targets_and_changes_no_distance(shop):
     assert (len(nothing), nothing.schema) == (0, shop.query(price=12).schema)
 
 
+def test_where_reads_ids_and_dates_as_a_job_s_where_does(tmp_path):
+    table = {"id": [9, 10, 11], "x": [1, 2, 3], "sent": ["31/01/2026", "01/12/2026", "15/06/2026"]}
+    result = nearkin.run({"source": {"data": table}, "attributes": {"x": "numeric"}}, out=tmp_path / "r.duckdb")
+    assert result.query(x=1, where="id >= 10")["target_id"].to_pylist() == ["10", "11"]
+    with pytest.raises(nearkin.JobError, match="as text"):
+        result.query(x=1, where="sent < '2026-07-01'")
+
+
 def test_picks_are_made_from_the_targets_that_meet_where(examples, tmp_path):
     result = nearkin.run(examples / "flats" / "varied.yaml", out=tmp_path / "r.duckdb")
     furnished = result.sql("select flat_id from target where furnished")[0].to_pylist()

@@ -14,7 +14,7 @@ from nearkin.tasks.results.report.rows import RowSet
 
 MARK = '<meta name="generator" content="nearkin">'
 FOLDER = Path(__file__).parent / "page"
-SCRIPTS = ["dom", "store", "lists", "address", "search", "finder", "cells", "table", "panel", "main"]
+SCRIPTS = ["dom", "store", "lists", "address", "search", "finder", "cells", "table", "controls", "panel", "main"]
 """They share one scope, and run in this order."""
 
 

@@ -7,6 +7,8 @@ const colourOf = (column) => (column.colour === null ? "" : `c${column.colour}`)
 const shareOf = (entry, column) => (column.part === null ? 0 : entry.shares[column.part]);
 const percent = (share) => (share < 0.5 ? "<1%" : `${share}%`);
 const shortened = (text) => text.replace(/\b\d{1,6}\.\d{10,}\b/g, (digits) => Number(Number(digits).toPrecision(6)));
+// The spaces let a list such as "Crime|Drama" wrap between its entries.
+const readable = (text) => shortened(text).replace(/\s*\|\s*/g, " | ");
 const termsOf = (text, marks) => (text ?? "").split(TERMS[marks]).filter((_, i) => i % 2).map(folded);
 
 function printed(value, digits) {
@@ -63,6 +65,6 @@ function valueCell(column, text, share = 0, shared = undefined) {
   const value =
     isBlank
       ? element("span", { className: "blank" }, "blank")
-      : element("span", { className: "text" }, marked(shortened(text ?? ""), column.marks, shared));
+      : element("span", { className: "text" }, marked(readable(text ?? ""), column.marks, shared));
   return cell("value", headingOf(column), value, share > 0 && element("span", { className: "share" }, percent(share)));
 }
