@@ -5,12 +5,15 @@ anything. A cell that is written but has no value could not be read as the colum
 """
 
 import weakref
+from functools import cache
 
 import pandera.pyarrow as pandera
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandera.config import ValidationDepth
 
 from nearkin.schemas.tables import Check, ColumnSpec, Kind
+from nearkin.schemas.tables.validation import BrokenRule, broken_rules
 
 VALUE, WRITTEN = "value", "written"
 UNREADABLE = "unreadable"
@@ -24,14 +27,29 @@ _TYPES: dict[Kind, pa.DataType] = {
 }
 
 
-def input_schema(spec: ColumnSpec) -> pandera.DataFrameSchema:
+def input_schema(kind: Kind, filled: bool, unique: bool, *checks: Check) -> pandera.DataFrameSchema:
     column = pandera.Column(
-        _TYPES.get(spec.kind),
-        nullable=not spec.filled,
-        unique=spec.unique,
-        checks=[pandera.Check(_is_readable, name=UNREADABLE), *map(_named, spec.checks)],
+        _TYPES.get(kind),
+        nullable=not filled,
+        unique=unique,
+        checks=[pandera.Check(_is_readable, name=UNREADABLE), *map(_named, checks)],
     )
-    return pandera.DataFrameSchema({VALUE: column}, name=spec.key)
+    return pandera.DataFrameSchema({VALUE: column})
+
+
+def broken_input_rules(spec: ColumnSpec, table: pa.Table) -> list[BrokenRule]:
+    """Building a schema and checking a type are much of a small table's cost, so each is done once where it can be."""
+    schema = (input_schema if spec.checks else _plain_schema)(spec.kind, spec.filled, spec.unique, *spec.checks)
+    return _broken_type(spec.kind, table.schema) or broken_rules(schema, table, ValidationDepth.DATA_ONLY)
+
+
+_plain_schema = cache(input_schema)
+
+
+@cache
+def _broken_type(kind: Kind, columns: pa.Schema) -> list[BrokenRule]:
+    no_rows = pa.Table.from_batches([], columns)
+    return broken_rules(input_schema(kind, False, False), no_rows, ValidationDepth.SCHEMA_ONLY)
 
 
 def unreadable(table: pa.Table) -> pa.Array:

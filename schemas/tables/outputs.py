@@ -54,7 +54,8 @@ def _known(ids: np.ndarray) -> pandera.Check:
     def are_known(values: np.ndarray, table: pa.Table) -> object:
         values = np.sort(values)
         distinct = np.append(values[:1], values[1:][values[1:] != values[:-1]])
-        return (held.searchsorted(distinct, "right") > held.searchsorted(distinct)).all()
+        places = held.searchsorted(distinct)
+        return (places < held.size).all() and (held.take(places) == distinct).all()
 
     return _check("not a known id", are_known)
 

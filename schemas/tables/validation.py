@@ -21,11 +21,13 @@ class BrokenRule(NamedTuple):
     """WRONG_TYPE, BLANK, REPEATED, or the name of a check."""
 
 
-def broken_rules(schema: pandera.DataFrameSchema, table: pa.Table) -> list[BrokenRule]:
+def broken_rules(
+    schema: pandera.DataFrameSchema, table: pa.Table, depth: ValidationDepth = ValidationDepth.SCHEMA_AND_DATA
+) -> list[BrokenRule]:
     """Pandera's verdict on the table. A check that raises an error counts as broken."""
     try:
         # PANDERA_VALIDATION_ENABLED and PANDERA_VALIDATION_DEPTH are meant for the caller's own schemas.
-        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+        with config_context(validation_enabled=True, validation_depth=depth):
             schema.validate(table, lazy=True)
     except SchemaErrors as errors:
         return [

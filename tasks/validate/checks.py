@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.schemas.tables import ColumnSpec
-from nearkin.schemas.tables.inputs import UNREADABLE, VALUE, WRITTEN, failing, input_schema, unreadable
-from nearkin.schemas.tables.validation import BLANK, REPEATED, WRONG_TYPE, broken_rules
+from nearkin.schemas.tables.inputs import UNREADABLE, VALUE, WRITTEN, broken_input_rules, failing, unreadable
+from nearkin.schemas.tables.validation import BLANK, REPEATED, WRONG_TYPE
 from nearkin.tasks.common.arrays import to_numpy, whole
 from nearkin.tasks.ingest.cells import spelled
 from nearkin.tasks.ingest.parsing.values import Style, converted, present
@@ -56,7 +56,7 @@ def check_columns(columns: Sequence[ReadColumn]) -> Iterator[Finding]:
         rules = (spec.kind, column.values.type, spec.filled, spec.unique and place + 1, *map(id, spec.checks))
         alike[rules].append(column)
     for group in alike.values():
-        rules_broken = broken_rules(input_schema(group[0].spec), _stacked(group))
+        rules_broken = broken_input_rules(group[0].spec, _stacked(group))
         for column in group:
             for _, rule in rules_broken:
                 yield from _findings(column, rule)

@@ -9,6 +9,8 @@ from pandera.config import config_context
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.common import CommonJob
 from nearkin.schemas.tables import Check, ColumnSpec
+from nearkin.schemas.tables.inputs import VALUE, WRITTEN, broken_input_rules
+from nearkin.schemas.tables.validation import WRONG_TYPE
 from nearkin.tasks.ingest import ingest
 from nearkin.tasks.ingest.parsing.values import Style
 from nearkin.tasks.validate import read_validated, read_validated_row
@@ -127,3 +129,9 @@ def test_an_unreadable_cell_is_reported_once_with_its_cause(read):
         't.csv: column "day" has 1 value that is not a date: "soon" (row 3).',
         't.csv: column "v" has 1 value that is cut short: "[1, ...]" (row 3).',
     ]
+
+
+def test_the_schema_holds_a_column_to_its_type():
+    table = pa.table({VALUE: ["1"], WRITTEN: [True]})
+    assert broken_input_rules(ColumnSpec("x", "number", "x"), table) == [(VALUE, WRONG_TYPE)]
+    assert broken_input_rules(ColumnSpec("x", "text", "x"), table) == []
