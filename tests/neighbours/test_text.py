@@ -41,6 +41,8 @@ def test_trigrams_ignore_accents_and_joiners_inside_a_word():
     ("text", "expected"),
     [
         ('<div class="x"><b>W</b>ool</div><p>hat&nbsp;&amp; cap</p><style>p {}</style><!-- old -->', "Wool hat & cap"),
+        ("<tr><td>Size</td><td>Large</td></tr>", "Size Large"),
+        ("<![CDATA[<p>Warm</p> hat]]>", "Warm hat"),
         ("one<br>two", "one two"),
         ("&lt;p&gt;caf&eacute;&lt;/p&gt;", "café"),
         ("[b]bold[/b] [HD] [shop](https://example.com/a)", "bold [HD] [shop]"),

@@ -26,6 +26,7 @@ def without_markup(texts: pa.Array) -> pa.Array:
 
 
 def _visible(text: str) -> str:
+    text = text.replace("<![CDATA[", " ").replace("]]>", " ") if "<![CDATA[" in text else text
     if not _HTML.search(text):  # feeds often escape their HTML once more
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if _HTML.search(text):
@@ -39,7 +40,7 @@ def _html_text(text: str) -> str:
     """A tag parts two words, unless it only changes the type, as in `<b>W</b>ool`."""
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(text)
+    page = LexborHTMLParser(text.replace("</t", " </t"))  # the parser drops the tags of cells that have no table
     page.strip_tags(["script", "style"])
     page.unwrap_tags(_INLINE)
     page.merge_text_nodes()
