@@ -11,6 +11,7 @@ from nearkin.tasks.neighbours.attribute import Attribute, attributes_of
 from nearkin.tasks.neighbours.picks.columns import pick_tables
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.results.once import once
+from nearkin.tasks.results.prepared_scorer import PreparedScorer
 
 
 class StoredFeatures:
@@ -42,6 +43,8 @@ class StoredFeatures:
         return {name: self.table(name) for name in ["target", *pick_tables(self.job)]}
 
     def ranker(self, rows: pa.Array | None = None) -> NeighboursRanker:
-        """A ranker of all the targets, or of those in these `rows`."""
+        """A ranker for one source at a time, of all the targets, or of those in these `rows`."""
         targets = {name: table if rows is None else table.take(rows) for name, table in self.targets.items()}
-        return NeighboursRanker(self.job, targets | self._states, self.options)
+        ranker = NeighboursRanker(self.job, targets | self._states, self.options)
+        ranker.scorer = PreparedScorer(ranker.attributes, self.options)
+        return ranker

@@ -1,18 +1,16 @@
 """Splits listed pairs' distances among their attributes, as the view `contributions` does, but far sooner."""
 
-import json
 from collections.abc import Sequence
-from queue import Empty, SimpleQueue
 
 import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.common.database import Connection
 from nearkin.tasks.neighbours.attribute import Attribute
-from nearkin.tasks.neighbours.scoring import Scorer
+from nearkin.tasks.neighbours.scoring import numbered
 from nearkin.tasks.results.features import StoredFeatures
+from nearkin.tasks.results.prepared_scorer import PreparedScorer
 
 
 def shares(job: NeighboursJob, attributes: Sequence[Attribute], apart: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -28,36 +26,20 @@ def shares(job: NeighboursJob, attributes: Sequence[Attribute], apart: np.ndarra
 
 
 class ListScorer:
-    """Gives each weighted attribute's distance between one source and a few targets.
-
-    Planning the query takes far longer than running it. DuckDB keeps a plan only if it scans no table, so the
-    features go in as parameters.
-    """
+    """Gives each weighted attribute's distance between one source and a few targets."""
 
     def __init__(self, features: StoredFeatures) -> None:
         attributes = features.weighted
-        self._names = {"source": [a.s for a in attributes], "target": [a.t for a in attributes]}
-        types = {
-            side: features.db.types(f"select {', '.join(names)} from result.internal.{side}")
-            for side, names in self._names.items()
-        }
-        blanks = {*self._names["source"], *self._names["target"]}
-        pairs = sql.render("neighbours/pairs", job=features.job, attributes=attributes, blanks=blanks, apart=True)
-        self._prepare = sql.render("results/score_list", pairs=pairs, **types)
-        self._scorer = Scorer(attributes, features.options)
-        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        self._source, self._target = [a.s for a in attributes], [a.t for a in attributes]
+        blanks = {*self._source, *self._target}
+        self._query = sql.render("neighbours/pairs", job=features.job, attributes=attributes, blanks=blanks, apart=True)
+        self._scorer = PreparedScorer(attributes, features.options)
 
     def apart(self, source: pa.Table, targets: pa.Table) -> np.ndarray:
         """A row for each attribute and a column for each target. NaN where an attribute is left out."""
-        [own] = source.select(self._names["source"]).to_pylist()
-        others = [row | {"pair": pair} for pair, row in enumerate(targets.select(self._names["target"]).to_pylist())]
-        try:
-            cursor = self._idle.get_nowait()
-        except Empty:
-            cursor = self._scorer.db.cursor().execute(self._prepare)
-        rows = cursor.rows(f"execute score_list({sql.literal(json.dumps(own))}, {sql.literal(json.dumps(others))})")
-        self._idle.put(cursor)
-        distances = np.full((len(own), len(others)), np.nan)
-        for pair, *found in rows:
-            distances[:, pair] = np.array(found, float)
+        own = source.select(self._source).take(np.zeros(len(targets), np.int32))
+        pairs = pa.table(own.columns + targets.select(self._target).columns, self._source + self._target)
+        pair, *found = self._scorer.fetch_again(self._query, {"pairs": numbered(pairs, "pair")}).columns
+        distances = np.full((len(self._source), len(targets)), np.nan)
+        distances[:, pair.to_numpy()] = [column.to_numpy() for column in found]
         return distances
