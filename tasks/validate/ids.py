@@ -11,7 +11,7 @@ _SHOWN = 3
 
 
 def check_ids(db: Connection, given: pa.Array, where: str, known: pa.Array, home: str) -> None:
-    """`given` refers to the rows of the table `home`. An id that is simply not there is no fault."""
+    """Refuses `given` ids that are respellings of the `known` ids of the table `home`. An unknown id is no fault."""
     tables = {"given": pa.table({"id": given}), "known": pa.table({"id": known})}
     twins = fetch(db, sql.render("ingest/twins"), tables)
     if twins:

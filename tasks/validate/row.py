@@ -14,6 +14,7 @@ from nearkin.tasks.validate.checks import ReadColumn, check_columns
 
 
 def read_cells(cells: Sequence[tuple[ColumnSpec, object, Sequence[Style]]]) -> list[pa.Array]:
+    """See `read_validated_row`."""
     # The row's number tells the cells apart, as two of them may share a column.
     columns = [_read(np.array([place]), *cell) for place, cell in enumerate(cells)]
     faults = {}

@@ -30,6 +30,6 @@ def check_units(*columns: Column) -> None:
 
 
 def _look_like_shares(bare: Column, signed: Column) -> bool:
-    """A spreadsheet stores 12% as 0.12."""
+    """True if the bare column could hold the signed one's per cents as a spreadsheet stores them: 12% as 0.12."""
     shares, per_cents = (np.abs(to_numpy(*table.read([need]))).max(initial=0) for table, need in (bare, signed))
     return bool(0 < shares <= 1 < per_cents)

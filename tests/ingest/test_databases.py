@@ -189,6 +189,14 @@ def test_postgres_is_read_in_batches_and_a_late_error_is_a_fault(postgres, read)
     assert "division by zero" in read.fault(None, {}, name=postgres.url, query=query.format(40000))
 
 
+def test_a_fault_in_the_first_batch_ends_the_reading(postgres, read):
+    query = "select repeat('x', case i when 1 then 2000000 else 1000 end) as text from generate_series(1, 60000) as i"
+    assert "row 1 has a cell of more than" in read.fault(None, {}, name=postgres.url, query=query)
+    parts = open_sheets(Input(path=postgres.url, query=query), "t", [])[0].parts()
+    next(parts)
+    parts.close()
+
+
 def test_a_function_cannot_write_to_postgres(postgres, read):
     postgres(*PRODUCTS, "create function wipe() returns int as 'delete from products returning 1' language sql")
     assert "read-only transaction" in read.fault(None, {}, name=postgres.url, query="select wipe()")

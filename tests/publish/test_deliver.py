@@ -137,6 +137,15 @@ def test_a_stopped_server_fails_the_run_and_the_next_delivers(postgres_shop, mon
     assert old != shop.delivered() == shop.published()
 
 
+def test_two_deliveries_to_one_table_take_turns(postgres_shop, monkeypatch, capsys):
+    shop, statuses = postgres_shop, []
+    assert shop.run([]) == 0
+    monkeypatch.setattr("nearkin.tasks.publish.delivery.postgres._WAIT_SECONDS", 0.05)
+    before_the_commit(monkeypatch, lambda: statuses.append(shop.export("--table", "source", "--as", "neighbours")))
+    assert (shop.export(), statuses) == (0, [1])
+    assert "lock timeout" in capsys.readouterr().err
+
+
 def test_an_unchanged_run_loads_only_a_table_that_lacks_its_rows(shop, monkeypatch):
     loads = []
     before_the_commit(monkeypatch, lambda: loads.append(1))

@@ -13,6 +13,7 @@ from nearkin.tasks.common.adbc import PostgresSession, postgres_session
 from nearkin.tasks.publish.delivery.shipment import MARK, Shipment, foreign_table, missing_columns
 
 _BATCH_ROWS = 2**16
+_WAIT_SECONDS = 300
 # For each of DuckDB's types, the one that it is sent as and PostgreSQL's name for that. Any other is sent as text.
 _TYPES = {
     **{name: (name, name) for name in ("boolean", "smallint", "integer", "bigint", "date")},
@@ -31,12 +32,13 @@ _IN_ARRAYS = ("boolean", "smallint", "integer", "bigint", "float", "double", "va
 
 
 def load_postgres(shipment: Shipment, url: str, name: str) -> bool:
-    """False if the table already had these rows."""
+    """Loads the rows into the table `name`. Returns False if it already had them."""
     with postgres_session(url, f"deliver {quoted(name)}") as session:
         return PostgresLoad(session, shipment, without_secrets(url), name).run()
 
 
 def _types_of(of: DuckDBPyType) -> tuple[str, str]:
+    """The DuckDB type that a column is sent as, and the PostgreSQL type that it is stored as."""
     if of.id == "decimal":
         return str(of), "numeric"
     if of.id in ("list", "array") and (element := of.child.id) in _IN_ARRAYS:
@@ -58,8 +60,7 @@ class PostgresLoad:
 
     def run(self) -> bool:
         session, comment = self.session, f"{MARK}, which replaces its rows. Version {self.shipment.version}."
-        # Two deliveries to one table take turns. The lock ends with the session.
-        session.rows("select pg_advisory_lock(hashtext($1))::text", f"nearkin {self.table}")
+        self._take_turn()
         match session.rows(sql.render("deliver/postgres_table"), *self.path):
             case []:
                 self._create()
@@ -73,6 +74,11 @@ class PostgresLoad:
         session.rows(f"comment on table {self.table} is {sql.literal(comment)}")
         session.commit()
         return True
+
+    def _take_turn(self) -> None:
+        """Waits until no other transaction is delivering to this table, but not for ever."""
+        self.session.rows(f"set local lock_timeout = '{_WAIT_SECONDS}s'")
+        self.session.rows("select pg_advisory_xact_lock(hashtext($1))::text", f"nearkin {self.table}")
 
     def _count(self) -> int:
         [(count,)] = self.session.rows(f"select count(*) from {self.table}")
@@ -89,12 +95,13 @@ class PostgresLoad:
             self.session.rows(f"alter table {self.table} add primary key ({_listed(self.shipment.key)})")
 
     def _add_columns(self, present: dict[str, str]) -> None:
-        """In a short transaction of its own, as this does lock readers out."""
+        """Adds the missing columns in a short transaction of its own, as that does lock readers out."""
         if missing := missing_columns(self.shipment, self.stored, present, self.where, self.name):
             additions = (f"add column if not exists {sql.name(column)} {of}" for column, of in missing.items())
             self.session.rows("set local lock_timeout = '2s'")
             self.session.rows(f"alter table {self.table} {', '.join(additions)}")
             self.session.commit()
+            self._take_turn()
 
     def _update(self) -> None:
         key, session = self.shipment.key, self.session

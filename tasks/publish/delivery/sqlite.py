@@ -27,7 +27,7 @@ _SENT = {"integer": "bigint", "real": "double", "blob": "blob", "text": "varchar
 
 
 def load_sqlite(shipment: Shipment, path: str, name: str) -> bool:
-    """False if the table already had these rows."""
+    """Loads the rows into the table `name`. Returns False if it already had them."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as file:
