@@ -17,6 +17,8 @@ class Choices:
     """How much more a high rating counts than a middling one in a top list."""
     regression_penalty: float | None = None
     """The ridge penalty of EASE, in mean items' worth. None: the links are those of RP3β."""
+    walk_share: float = 0.25
+    """With EASE, the share of the votes that still follow the walk."""
     activity_power: float = 0.5
     """How much less the walk trusts a user who rated many items."""
     source_power: float = 0.5
@@ -45,7 +47,7 @@ class Choices:
 
     @property
     def rarity_power(self) -> float:
-        """`source_power`, which EASE has no use for."""
+        """The part of `source_power` that is in the taste. With EASE it is in the walk's own links instead."""
         return 0 if self.regression_penalty else self.source_power
 
 

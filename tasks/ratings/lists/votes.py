@@ -14,7 +14,7 @@ from nearkin.tasks.ratings.models.liking import RatingScale
 from nearkin.tasks.ratings.models.low_rank import LowRank, fit_low_rank
 from nearkin.tasks.ratings.models.rp3beta import walk_links
 from nearkin.tasks.ratings.models.sequences import sequence_links
-from nearkin.tasks.ratings.models.taste import ByKind, rarity, worth_of_a_rating
+from nearkin.tasks.ratings.models.taste import ByKind, positive_sums, rarity, worth_of_a_rating
 from nearkin.tasks.ratings.search.searcher import Searcher
 
 TRENDING_ITEMS = 300
@@ -22,6 +22,9 @@ TRENDING_ITEMS = 300
 SEQUENCE_SHRINKAGE = 10
 # Which links an item keeps depends little on `target_power`. They are selected at the nearer of these, and rescaled.
 SELECTING_POWERS = (0.3, 0.75)
+
+WalkSettings = tuple[float, float, float]
+"""`liking_power`, `activity_power` and `target_power`."""
 
 
 class VoteFitter:
@@ -36,8 +39,7 @@ class VoteFitter:
         self._links, self.recent = lru_cache(2)(self._rescaled_walk), lru_cache(2)(self._recent)
 
     def __call__(self, choices: Choices) -> tuple[ByKind, LowRank | None]:
-        walk = choices.liking_power, choices.activity_power, choices.target_power
-        links = self._regression(choices.regression_penalty, walk) if choices.regression_penalty else self._links(*walk)
+        links = self._item_links(choices)
         lift = self._lift(choices)
         links = _by_target(links, lift) if choices.lift_power else links
         votes, rare = {"item": links}, rarity(self.popularity, choices)
@@ -62,6 +64,12 @@ class VoteFitter:
         sources, targets = fitted.sources / rare, fitted.targets * lift
         fitted = fitted._replace(sources=sources.astype(np.float32), targets=targets.astype(np.float32))
         return votes, fitted.scaled_like(links, self.popularity, choices.low_rank_weight)
+
+    def _item_links(self, choices: Choices) -> Csr:
+        settings = choices.liking_power, choices.activity_power, choices.target_power
+        if not choices.regression_penalty:
+            return self._links(*settings)
+        return self._regression(choices.regression_penalty, choices.walk_share, choices.source_power, settings)
 
     def _selecting(self, target_power: float) -> tuple[float, np.ndarray]:
         """The power to select links at, and the factors by target that then bring them to `target_power`."""
@@ -96,8 +104,14 @@ class VoteFitter:
     def _fit_ease(self, liking_power: float) -> Ease:
         return Ease(self._values(liking_power), self.popularity)
 
-    def _fit_regression(self, penalty: float, walk: tuple[float, float, float]) -> Csr:
-        return self._ease(walk[0]).links(penalty, self._links(*walk))
+    def _fit_regression(self, penalty: float, walk_share: float, source_power: float, settings: WalkSettings) -> Csr:
+        walk = self._links(*settings)
+        links = self._ease(settings[0]).links(penalty, walk)
+        if not (walk_share and walk.nnz):
+            return links
+        walk = as_float32(walk, walk.data * self._damping(source_power).repeat(lengths(walk)))
+        ours, theirs = (self.popularity @ positive_sums(part) for part in (links, walk))
+        return links * np.float32(1 - walk_share) + walk * np.float32(walk_share * ours / theirs)
 
     def _fit_sequences(self, decay: float, target_power: float) -> Csr:
         ratings, times = self.matrix.ratings, self.matrix.last_times

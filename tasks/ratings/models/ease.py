@@ -7,7 +7,7 @@ diagonal. The inverse has a row and a column for each item, so only the most pop
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nearkin.tasks.common.sparse import Csr, as_float32, filter_entries, from_ordered, row_codes, shares
+from nearkin.tasks.common.sparse import Csr, as_float32, filter_entries, from_ordered, lengths, shares
 
 # Between these numbers of items, those with so many ratings take part. The walk does as well for the rest.
 FEWEST_ITEMS, MOST_ITEMS, FEWEST_RATINGS = 500, 2_000, 10
@@ -21,6 +21,7 @@ class Ease:
         self.items, self.popularity = regressed_items(popularity), popularity
         columns = as_float32(values, values.data)[:, self.items]
         self.gram = (columns.T @ columns).toarray()
+        self._fitted: dict[float, tuple[Csr, float]] = {}
 
     def weights(self, penalty: float) -> np.ndarray:
         """link(i, j) among `items`."""
@@ -35,17 +36,21 @@ class Ease:
         np.fill_diagonal(weights, 0)
         return weights
 
-    def links(self, penalty: float, walk: Csr) -> Csr:
-        """Each item's largest links, of either sign. An item that takes no part keeps its links from `walk`."""
-        items, weights = self.items, self.weights(penalty)
-        sizes = abs(weights)
+    def _largest_weights(self, penalty: float) -> tuple[Csr, float]:
+        """Each item's largest links, of either sign, and what the least popular items hand out."""
+        items, weights, count = self.items, self.weights(penalty), len(self.popularity)
+        sizes, counts = abs(weights), self.popularity[items]
         least = np.partition(sizes, -min(LINKS, len(items)))[:, [-min(LINKS, len(items))]]
         sources, targets = np.nonzero((sizes >= least) & (sizes > 0))
-        links = from_ordered(weights[sources, targets], items[sources], items[targets], walk.shape)
-        rare = filter_entries(walk, ~np.isin(row_codes(walk), items))
-        # Each of those hands out as much as the regression's least popular items do.
-        counts = self.popularity[items]
-        mass = np.maximum(weights[counts == counts.min()], 0).sum(axis=1).mean()
+        links = from_ordered(weights[sources, targets], items[sources], items[targets], (count, count))
+        return links, np.maximum(weights[counts == counts.min()], 0).sum(axis=1).mean()
+
+    def links(self, penalty: float, walk: Csr) -> Csr:
+        """An item that takes no part keeps its links from `walk`, scaled to hand out as much as the least popular."""
+        if penalty not in self._fitted:
+            self._fitted[penalty] = self._largest_weights(penalty)
+        links, mass = self._fitted[penalty]
+        rare = filter_entries(walk, ~np.isin(np.arange(walk.shape[0]), self.items).repeat(lengths(walk)))
         return links + as_float32(rare, mass * shares(rare))
 
 

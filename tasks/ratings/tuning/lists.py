@@ -20,10 +20,12 @@ from nearkin.tasks.ratings.tuning.descent import Grid, descend
 from nearkin.tasks.ratings.tuning.holdout import Holdout, latest_holdout, random_holdout
 
 LENGTH, FEWEST_LISTS = 10, 20
+# Finding an item that the user went on to dislike is worth next to nothing.
+DISLIKE_GAIN = 0.01
 LIKING: Grid = {"liking_power": (0.125, 0.25, 0.5, 1, 2, 4)}
 WALK: Grid = {"target_power": (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9), "source_power": (0, 0.25, 0.5, 0.75, 1)}
 ACTIVITY: Grid = {"activity_power": (0, 0.5, 1)}
-REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80)}
+REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80), "walk_share": (0, 0.25, 0.5)}
 LOW_RANK: Grid = {"low_rank_weight": (0.125, 0.25, 0.5, 1, 2, 4)}
 REPEATS: Grid = {"repeat_weight": tuple(4.0**power for power in range(-5, 3))}
 TREND: Grid = {
@@ -39,8 +41,8 @@ ORDER: Grid = {
 }
 # In standard errors: what a step must gain, and what time must gain to be used at all.
 SOME_GAIN, CLEAR_GAIN = 0.5, 2
-# EASE is tried where its items have at least the first share of the ratings, and low-rank links below the second.
-REGRESSION_FROM, LOW_RANK_BELOW = 0.5, 0.6
+# Low-rank links are tried where the items that EASE takes have less than this share of the ratings.
+LOW_RANK_BELOW = 0.6
 
 
 class ListTrials:
@@ -51,7 +53,8 @@ class ListTrials:
         self.fitter = VoteFitter(holdout.training, scale, searcher, recommend_seen)
         self.barred = scale.barred(holdout.known, recommend_seen)
         # An item that the user went on to like is worth more than one that the user merely rated.
-        self.gains = with_data(holdout.held, scale.liking(holdout.held.data))
+        held = holdout.held
+        self.gains = with_data(held, scale.liking(held.data) * np.where(held.data < scale.middle, DISLIKE_GAIN, 1))
         self.ndcgs = cache(self._ndcgs)
 
     def _ndcgs(self, choices: Choices) -> np.ndarray:
@@ -102,16 +105,14 @@ def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choice
 
 
 def _with_links(trials: ListTrials, choices: Choices) -> Choices:
-    """The best of the walk, the walk with low-rank links, and EASE."""
+    """Tunes the walk, and then adds EASE and low-rank links where they help."""
     beats, popularity = trials.beats, trials.fitter.popularity
     liking = LIKING if len(trials.scale.levels) > 1 else {}
-    best = walk = descend(descend(choices, {**WALK, **liking, **ACTIVITY}, beats), WALK, beats)
-    covered = popularity[regressed_items(popularity)].sum() / popularity.sum()
-    if covered < LOW_RANK_BELOW:
-        tried = descend(replace(walk, low_rank_weight=0.5), LOW_RANK, beats)
-        best = descend(tried, WALK, beats) if beats(tried, walk) else walk
-    if covered >= REGRESSION_FROM:
-        tried = descend(replace(walk, regression_penalty=5), {**REGRESSION, **liking}, beats)
-        # The walk has had more settings tried on these very ratings, so a narrow lead of its is mostly luck.
-        best = best if beats(best, tried, CLEAR_GAIN) else tried
+    walk = descend(descend(choices, {**WALK, **liking, **ACTIVITY}, beats), WALK, beats)
+    best = descend(replace(walk, regression_penalty=2.5), {**REGRESSION, **liking}, beats)
+    # The walk has had more settings tried on these very ratings, so a narrow lead of its is mostly luck.
+    best = walk if beats(walk, best, CLEAR_GAIN) else best
+    if popularity[regressed_items(popularity)].sum() < LOW_RANK_BELOW * popularity.sum():
+        tried = descend(replace(best, low_rank_weight=0.5), LOW_RANK, beats)
+        best = descend(tried, {"target_power": WALK["target_power"]}, beats) if beats(tried, best) else best
     return best
