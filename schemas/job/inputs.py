@@ -66,8 +66,8 @@ class Input(Settings):
     """The number of the row with the column names. Default: the row that looks like it."""
     delimiter: str | None = None
     """What stands between the cells of a text file, or `tab`. Default: comma, semicolon, tab, bar or `::`, as fits."""
-    quoting: Literal["doubled", "backslash", "none"] | None = None
-    """How a text file writes a quotation mark in a cell: `""`, `\\"`, or as it is, with no cell in quotes."""
+    quoting: Literal["doubled", "backslash", "escaped", "none"] | None = None
+    """A text file's cells are in quotes (`doubled`, `backslash`) or not (`escaped`, `none`). Default: as fits."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where every value reads both ways, as 1.234 does."""
     date_order: Literal["dmy", "mdy"] | None = None

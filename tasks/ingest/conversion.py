@@ -14,12 +14,14 @@ from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.threads import ahead
 from nearkin.tasks.ingest.cells import offsets, plain
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.ingest.names import ROW, locate, mentioned, stored_names
-from nearkin.tasks.ingest.parsing.formats import SAMPLE, Setting, Survey, decide
+from nearkin.tasks.ingest.parsing.candidates import Setting
+from nearkin.tasks.ingest.parsing.formats import SAMPLE, Survey, decide
 from nearkin.tasks.ingest.parsing.values import present, read_values
-from nearkin.tasks.ingest.readers.arrow_types import storable
+from nearkin.tasks.ingest.readers.arrow_types import storable, valid_text
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Flaw, Part, Sheet, cell_too_large, folded
-from nearkin.tasks.ingest.table import Finding, Table
+from nearkin.tasks.ingest.table import Table
 
 _AMBIGUITIES = {
     "decimal": ("a decimal mark or a thousands separator", '`decimal: "."` or `decimal: ","`'),
@@ -118,7 +120,7 @@ class Conversion:
         rows = np.arange(first, first + len(part.rows))
         self.table.places.append((first, label, part.rows))
         self.table.rows += len(rows)
-        for flaw in part.flaws:
+        for flaw in [*part.flaws, *([] if self.sheets[0].typed else part.repeats_of(self.sheets[0].headers))]:
             self._note(flaw, part, rows)
         columns = [self._cleaned(place, column, rows) for place, column in enumerate(part.columns)]
         if not self.surveys and first == 1:
@@ -135,12 +137,18 @@ class Conversion:
 
     def _cleaned(self, place: int, column: pa.Array, rows: np.ndarray) -> pa.Array:
         needs = self.needs[place]
+        if self.sheets[0].typed and not needs and self.spec.data is None:
+            column = valid_text(column)
         if needs or self.spec.missing_value:
             column = plain(column)
         column = storable(column)
         if needs and len(rows):
             self.table.file_types[self.names[place]] = column.type
-        if isinstance(column, pa.StringArray) and column.nbytes > MAX_CELL_BYTES:
+        if (
+            (needs or not self.sheets[0].typed)
+            and isinstance(column, pa.StringArray)
+            and column.nbytes > MAX_CELL_BYTES
+        ):
             sizes = np.diff(offsets(column))
             if sizes.max() > MAX_CELL_BYTES:
                 raise cell_too_large(f"{self.table.label}: {self.table.place(rows[sizes.argmax()])}")

@@ -14,6 +14,7 @@ from nearkin.tasks.ingest.sheet import folded
 
 log = logging.getLogger(__name__)
 HEADER_WITHIN = 50
+_LONGEST_NAME = 1000
 Row = Sequence[str]
 _NO_UNIT = re.compile(r"[-–—?.]*|n/?a|nan|null|none|unknown|#.*|\\N", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ class NoHeader(JobError):
 
 def matches(row: Row, wanted: Collection[str]) -> int:
     """How many of the wanted names, which are folded, the row holds."""
-    return len({folded(cell) for cell in row}.intersection(wanted)) if wanted else 0
+    return len({folded(cell) for cell in row if len(cell) < _LONGEST_NAME}.intersection(wanted)) if wanted else 0
 
 
 def is_number(cell: str) -> bool:

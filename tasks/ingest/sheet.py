@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,20 @@ class Part:
     """Each row's number as the user sees it in the file."""
     flaws: list[Flaw] = field(default_factory=list)
 
+    def repeats_of(self, headers: Sequence[str]) -> list[Flaw]:
+        """The flaw of any rows that are the header again, as in files that were joined end to end."""
+        named = [(column, name) for column, name in zip(self.columns, headers, strict=True) if name]
+        if len(named) < 2 or any(column.type != pa.string() for column, _ in named):
+            return []
+        same = pa.scalar(True)
+        for column, name in named:
+            if not (same := pc.and_(same, pc.equal(column, name))).true_count:
+                return []
+        rows = np.asarray(self.rows)[np.array(same.fill_null(False))].tolist()
+        return [
+            Flaw("the header again", "Remove them, or name the files by a pattern.", dict.fromkeys(rows, named[0][1]))
+        ]
+
     def without_empty_rows(self) -> "Part":
         if not all(column.null_count for column in self.columns):
             return self
@@ -75,6 +90,7 @@ class ReadAgain(Exception):
     """A late row has shown that the parts so far were split wrongly. The next reading will be right."""
 
 
+@lru_cache(4096)
 def folded(name: str) -> str:
     """A column's name without its case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold()) or name

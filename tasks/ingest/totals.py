@@ -10,9 +10,10 @@ from nearkin import sql
 from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.ingest.names import ROW
 from nearkin.tasks.ingest.parsing.values import read_values
-from nearkin.tasks.ingest.table import Finding, Table
+from nearkin.tasks.ingest.table import Table
 
 _SUM = re.compile(r"(grand |sub ?)?totals?:?|sum|summe|gesamt|totaal|totale|合計|合计", re.IGNORECASE)
 _MEAN = re.compile(r"(average|avg|mean)( rating)?:?|all|grand total|durchschnitt|moyenne|平均", re.IGNORECASE)

@@ -55,7 +55,10 @@ def test_a_mark_that_was_not_doubled_is_not_dropped(read):
     assert read('id,x\na,12" disc\nb,"c, d" \nc,"C:\\"', KINDS)[1] == ['12" disc', "c, d", "C:\\"]
 
 
-def test_a_databases_blank(read):
+def test_a_databases_dump(read):
+    cells = [r"\N", '"Blue" hat', r"two\nlines", "a\\\tb", r"C:\\temp"]
+    content = "id\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
+    assert read(content, KINDS)[1] == [None, '"Blue" hat', "two\nlines", "a\tb", r"C:\temp"]
     assert read("id\tx\na\t\\N\nb\tN", KINDS)[1] == [None, "N"]
 
 
@@ -92,6 +95,10 @@ def test_a_header_may_hold_numbers(read, header):
 @pytest.mark.parametrize("above", ["Details,,Values", "Author,Ann,\nRows,2,"])
 def test_a_narrow_tables_header_is_not_the_row_above_it(read, above):
     assert list(read.table(f"{above}\nuser,item,rating\n1,7,3\n2,7,4", {}).columns) == ["user", "item", "rating"]
+
+
+def test_files_that_were_joined_with_their_headers(read):
+    assert 'the header again: "id" (row 3)' in read.fault("id,x\na,red\nid,x\nb,blue", KINDS)
 
 
 def test_a_row_of_units_belongs_to_the_header(read, caplog):

@@ -40,6 +40,8 @@ HALVES = pa.FixedSizeListArray.from_arrays(pa.array(np.array([0.5, 2], np.float1
         (pa.array([1], pa.timestamp("ns", "Asia/Tokyo")), "TIMESTAMP WITH TIME ZONE"),
         (pa.array([{"at": 1}], pa.struct({"at": pa.timestamp("ns", "UTC")})), 'STRUCT("at" TIMESTAMP WITH TIME ZONE)'),
         (pa.array([1], pa.time64("ns")), "TIME"),
+        (pa.array([2**62], pa.timestamp("ms", "UTC")), "TIMESTAMP WITH TIME ZONE"),
+        (pa.array(["x" * 1_000_001]), "VARCHAR"),
         (HALVES, "FLOAT[]"),
         (pa.array([Decimal(10**45)], pa.decimal256(50, 0)), "VARCHAR"),
         (pa.array([Decimal(100)], pa.decimal128(5, -2)), "VARCHAR"),
@@ -48,10 +50,15 @@ HALVES = pa.FixedSizeListArray.from_arrays(pa.array(np.array([0.5, 2], np.float1
         (pa.array([[1]], pa.list_view(pa.int8())), "TINYINT[]"),
         (pa.UnionArray.from_dense(pa.array([0], pa.int8()), pa.array([0], pa.int32()), [pa.array([1])]), "VARCHAR"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_an_unused_column_takes_a_type_that_older_clients_know(read, values, stored):
     assert read.table(pa.table({"id": ["a"], "x": values}), ID, where="true").columns["x"] == stored
+
+
+def test_bad_bytes_in_an_unused_column(read, tmp_path):
+    pq.write_table(pa.table({"id": ["a"], "x": pa.array([b"caf\xe9"]).view(pa.string())}), tmp_path / "t.parquet")
+    assert read(None, ID, name="t.parquet") == [["a"]]
 
 
 def test_vectors_of_halves(read):

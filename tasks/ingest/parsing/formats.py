@@ -1,58 +1,34 @@
 """Finds how a column of text writes its values. A sample proposes a format, and every value must bear it out."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.schemas.tables import Kind
 from nearkin.tasks.ingest.cells import blanked
-from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt, parse_date
-from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, parse_number, whole_numbers
+from nearkin.tasks.ingest.parsing.candidates import (
+    BOOLEAN,
+    OPTIONAL,
+    REQUIRED,
+    TEXT,
+    TIME,
+    WHOLE,
+    Format,
+    Setting,
+    commonest_unit,
+    kinds_of,
+)
+from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt
+from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, whole_numbers
 from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present, times_of_day
 
 SAMPLE = 500
-Setting = Literal["decimal", "date_order"]
 CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$)"
 # Where these signs stand before an amount, its comma parts the thousands.
 _POINTED = r"\.|^[-(]?(US)?[$£¥₹]"
-
-
-@dataclass(frozen=True)
-class Format:
-    kind: Kind
-    """`endpoint` stands for times of day, which only an interval's ends can be."""
-    choice: str | None = None
-    """The decimal mark or the date order. None reads only values that are the same under either."""
-    narrow: bool = False
-    """Integers as they are spelled, or days with no time."""
-
-    @property
-    def setting(self) -> Setting:
-        return "decimal" if self.kind == "number" else "date_order"
-
-
-TEXT, WHOLE, BOOLEAN, TIME = Format("text"), Format("number", narrow=True), Format("boolean"), Format("endpoint")
-# Of the formats that fit, the first is taken.
-_FORMATS = [
-    WHOLE,
-    *(Format("number", mark) for mark in (None, ".", ",")),
-    *(Format("date", order, narrow) for narrow in (True, False) for order in (None, "dmy", "mdy")),
-    BOOLEAN,
-    Format("vector"),
-]
-_REQUIRED = {kind: [format for format in _FORMATS if format.kind == kind] for kind in get_args(Kind)}
-_REQUIRED["endpoint"] = [TIME, *_REQUIRED["date"], *_REQUIRED["number"]]
-_OPTIONAL: dict[Kind | None, list[Format]] = {
-    None: [format for format in _FORMATS if format.kind != "vector"],
-    "any": [WHOLE, Format("number", "."), *(format for format in _FORMATS if format.kind == "date")],
-    "text": [WHOLE],
-    "list": [WHOLE],
-}
 
 
 class Survey:
@@ -73,8 +49,8 @@ class Survey:
     ) -> None:
         """With `keep_zeros`, a column such as 1.9, 1.10 is no column of numbers, as 1.10 would become 1.1."""
         self.kind, self.blanks, self.years_from, self.keep_zeros = kind, blanks, years_from, keep_zeros
-        self.optional = kind in _OPTIONAL
-        formats = _OPTIONAL[kind] if self.optional else _REQUIRED[kind]
+        self.optional = kind in OPTIONAL
+        formats = OPTIONAL[kind] if self.optional else REQUIRED[kind]
         self.misses = {f: 0 for f in formats if not f.choice or given[f.setting] in (None, f.choice)}
         self.witness = kind != "any" and len(self.misses) == len(formats)
         """Whether its values alone choose its format, so that the choice says something of the other columns."""
@@ -155,14 +131,14 @@ class Survey:
         late, self._filled = self._filled, self._filled or bool(first)
         if self.optional and first:
             # Most columns are settled by their first value.
-            kinds = _kinds_of(first[0])
+            kinds = kinds_of(first[0])
             self.misses = {format: count for format, count in self.misses.items() if format.kind in kinds}
         if (
             not self.unit
             and self.kind in (None, "number", "endpoint")
             and any(format.kind == "number" for format in self.misses)
         ):
-            self.unit = _unit(filled, late=late)
+            self.unit = commonest_unit(filled, late=late)
         if BOOLEAN in self.misses and self.optional:
             self._words.update(pc.utf8_lower(filled).unique()[:9].to_pylist())
         for format in list(self.misses):
@@ -197,30 +173,11 @@ class Survey:
         return bool(self.misses) and len(self.best()) != 1
 
 
-def _kinds_of(text: str) -> list[Kind]:
-    if not re.search(r"\d", text):
-        return ["boolean"]
-    may_be_date = not re.fullmatch(r"-?\d{,7}|-?\d*[.,]\d+", text) and (
-        parse_date(text, "dmy") or parse_date(text, "mdy")
-    )
-    return ["number", "date"] if may_be_date else ["number"]
-
-
-def _unit(texts: pa.Array, *, late: bool) -> str:
-    """The commonest unit. A per cent sign or a measure counts only if most of the first values have it."""
-    signed = texts.filter(pc.match_substring_regex(texts, r"[^-+.,\d]"))
-    parsed = (parse_number(text, ".") or parse_number(text, ",") for text in signed[:SAMPLE].to_pylist())
-    units = Counter(number[1] for number in parsed if number and number[1])
-    unit = max(units, key=units.__getitem__, default="")
-    rare = late or len(signed) * 2 < pc.not_equal(texts, "0").true_count
-    return "" if rare and (unit in SIGNED or re.fullmatch(MEASURE, unit)) else unit
-
-
 def decide(surveys: Sequence[Survey], point: bool) -> list[Survey]:
     """Sets each format, and returns the columns that stay ambiguous. Those that need no type stay text.
 
-    Where a column's own values leave two formats, the table's other columns settle it if they agree. `point` says that
-    the file itself speaks for the decimal point, as commas between the cells do.
+    Where a column's own values leave two formats, the table's other columns settle it if they agree. `point` is true if
+    the file's format implies a decimal point, as commas between the cells do.
     """
     best = [survey.best() for survey in surveys]
     shown = {own[0].choice for survey, own in zip(surveys, best, strict=True) if len(own) == 1 and survey.witness}

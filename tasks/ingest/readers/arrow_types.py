@@ -31,6 +31,8 @@ def storable(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         return storable(values.storage)
     if pa.types.is_dictionary(values.type) or values.type in (pa.float16(), pa.null()):
         return storable(plain(values))
+    if pa.types.is_timestamp(values.type) and values.type.unit in ("s", "ms"):
+        return _in_microseconds(values)
     if of is not None:
         with suppress(pa.ArrowException):
             return values.cast(options=pc.CastOptions(of, allow_time_truncate=True))
@@ -39,8 +41,27 @@ def storable(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pa.array([None if cell is None else str(cell) for cell in values.to_pylist()], pa.string())
 
 
+def _in_microseconds(moments: pa.Array) -> pa.Array:
+    """A moment that is too far off for that, as Java's largest is, becomes DuckDB's infinity."""
+    ticks, factor = moments.view(pa.int64()), {"s": 10**6, "ms": 10**3}[moments.type.unit]
+    too_far = pc.greater(pc.abs(ticks.cast(pa.float64(), safe=False)), 9e18 / factor)
+    infinite = pc.multiply(pc.sign(ticks).cast(pa.int64()), 2**63 - 1)
+    return pc.if_else(too_far, infinite, pc.multiply(ticks, factor)).view(pa.timestamp("us", moments.type.tz))
+
+
+def valid_text(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """The column, with U+FFFD for any bytes of its text that are not UTF-8. Arrow takes them on trust."""
+    if values.type not in (pa.string(), pa.large_string()):
+        return values
+    with suppress(pa.ArrowInvalid):
+        values.validate(full=True)
+        return values
+    cells = values.cast(pa.large_binary()).to_pylist()
+    return pa.array([cell if cell is None else cell.decode(errors="replace") for cell in cells], values.type)
+
+
 def _storable_type(of: pa.DataType) -> pa.DataType | None:
-    if pa.types.is_timestamp(of) and of.tz and of.unit == "ns":
+    if pa.types.is_timestamp(of) and (of.unit in ("s", "ms") or of.tz):
         return pa.timestamp("us", of.tz)
     if pa.types.is_decimal(of):
         return pa.decimal128(of.precision, of.scale) if 0 <= of.scale <= of.precision <= 38 else None

@@ -17,7 +17,8 @@ from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.ingest.cells import plain, trimmed
 from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header
-from nearkin.tasks.ingest.readers.dialect import Dialect, find_delimiter, find_quoting
+from nearkin.tasks.ingest.readers.dialect import Dialect, find_delimiter
+from nearkin.tasks.ingest.readers.quoting import DUMP_ESCAPE, find_quoting
 from nearkin.tasks.ingest.readers.text import HEAD_BYTES, TextFile
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, PART_CELLS, Flaw, Part, ReadAgain, Sheet, cell_too_large
 from nearkin.tasks.ingest.storage import File
@@ -80,7 +81,7 @@ class _Reader:
         """A block at a time, for as long as each is quoted by the book and has rows of the header's width."""
         names, mark, delimiter = [str(place) for place in range(self.width)], self.dialect.mark, self.dialect.delimiter
         reading = pa.csv.ReadOptions(column_names=names, block_size=2**30, use_threads=False)
-        quote = self.dialect.quoting != "none" and '"'
+        quote = self.dialect.has_quotes and '"'
         parsing = pa.csv.ParseOptions(
             delimiter=mark, quote_char=quote, ignore_empty_lines=False, newlines_in_values=True
         )
@@ -111,7 +112,7 @@ class _Reader:
                     raise pa.ArrowInvalid("the header is beyond the first block")
                 block = block[len("".join(taken).encode()) :]
             block, end = rest + block, len(rest) + len(block)
-            is_open = self.dialect.quoting != "none" and b'"' in block and _count(block, '"') % 2
+            is_open = self.dialect.has_quotes and b'"' in block and _count(block, '"') % 2
             while is_open and end:
                 start = block.rfind(b"\n", 0, block.rfind(b'"', 0, end)) + 1
                 is_open, end = block.count(b'"', start, end) % 2 == 0, start
@@ -123,14 +124,16 @@ class _Reader:
 
     def _is_regular(self, block: bytes) -> bool:
         """True if Arrow reads the block as Python would, and nothing in it suggests another way of quoting."""
-        quoting, mark = self.dialect.quoting, re.escape(self.dialect.mark).replace("\\\t", "\t").replace("\\ ", " ")
-        if b"\\" in block and (quoting == "backslash" or (not self.settled and b'\\"' in block)):
+        dialect, mark = self.dialect, f"\\x{ord(self.dialect.mark):02x}"
+        if b"\\" in block:
+            is_dump = dialect.mark == "\t" and b"\\N" in block and re.search(DUMP_ESCAPE.encode(), block)
+            if dialect.has_escapes or (not self.settled and (is_dump or b'\\"' in block)):
+                return False
+        if dialect.mark == " " and re.search(rb"(?m)  |^ ", block):
             return False
-        if mark == " " and re.search(rb"(?m)  |^ ", block):
-            return False
-        if quoting == "none" or b'"' not in block:
+        if not dialect.has_quotes or b'"' not in block:
             return True
-        later = '"' if mark == "\t" and not self.settled else ""
+        later = '"' if dialect.mark == "\t" and not self.settled else ""
         cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{mark}\r\n][^{later}{mark}\r\n]*)?)'
         return bool(pc.match_substring_regex(pa.scalar(block), rf"\A(?:{cell}[{mark}\r\n])*\z").as_py())
 

@@ -118,7 +118,9 @@ def as_arrow(data: Any, label: str = "the table") -> pa.Table:
             data = data.reset_index(named) if named else data
             return pa.table([_column(column) for _, column in data.items()], names=list(map(str, data.columns)))
         if library == "polars":
-            return data.lazy().collect().to_arrow()
+            frame = data.lazy().collect()
+            # Arrow has no integers of 128 bits.
+            return frame.cast({name: str for name, of in frame.schema.items() if "Int128" in str(of)}).to_arrow()
         if isinstance(data, list) and all(isinstance(row, dict) for row in data):
             keys = dict.fromkeys(key for row in data for key in row)
             data = {key: [row.get(key) for row in data] for key in keys}

@@ -1,0 +1,83 @@
+"""Settles how a text file quotes its cells, by reading the whole of it in each way that its marks allow."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from nearkin.schemas.errors import JobError
+from nearkin.tasks.ingest.readers.dialect import Dialect
+
+# A database's dump writes a blank as \N, and a line end, a tab and a backslash inside a cell like this.
+DUMP_ESCAPE = r"\\[nt\\]"
+
+
+def find_quoting(lines: Callable[[], Iterable[str]], delimiter: str, width: int, label: str) -> str:
+    """The quoting under which no mark is out of place and fewest rows are ragged.
+
+    Where none fits, it gives the usual one, whose reader then names the faulty row.
+    """
+    marks = _count_marks(lines(), delimiter)
+    candidates = _candidates(marks, delimiter)
+    readings: dict[str, tuple[int, int]] = {}
+    for quoting in candidates if len(candidates) > 1 else ():
+        fewest = min((ragged for ragged, _ in readings.values()), default=float("inf"))
+        if reading := _read(lines(), Dialect(delimiter, quoting), width, fewest):
+            readings[quoting] = reading
+    best = {quoting: rows for quoting, (ragged, rows) in readings.items() if ragged == min(readings.values())[0]}
+    first = next(iter(best), "doubled")
+    # Two bare marks may be the ends of one cell in quotes. More than that speak for themselves.
+    if len(set(best.values())) > 1 and not (first == "none" and marks["bare"] > 2):
+        counts = " and ".join(f"{rows:,} with `quoting: {quoting}`" for quoting, rows in sorted(best.items()))
+        raise JobError(
+            f"{label} is ambiguous: its quotation marks can be read in several ways, and its rows number {counts}.\n"
+            "Add the right one beside the table's path in the job. With `none`, a mark is a letter like any other."
+        )
+    return first
+
+
+def _candidates(marks: Counter[str], delimiter: str) -> list[str]:
+    """The ways of quoting that the file gives some sign of, with the likeliest first."""
+    # A file with more cells in quotes than with bare marks in them does quote its cells.
+    unquoted = marks["bare"] >= marks["quoted"]
+    is_dump = delimiter == "\t" and marks["blanks"] and marks["dump escapes"]
+    signs = [
+        ("escaped", unquoted and is_dump),
+        ("backslash", marks["escapes"]),
+        ("escaped", unquoted and marks["escapes"]),
+        # Programs that double their marks put quotes round every cell that has one. People who edit a CSV file don't.
+        ("none", unquoted and marks["bare"] and delimiter == "\t"),
+        ("doubled", True),
+        ("none", unquoted and marks["bare"]),
+    ]
+    return list(dict.fromkeys(quoting for quoting, sign in signs if sign))
+
+
+def _read(lines: Iterable[str], dialect: Dialect, width: int, most_ragged: float) -> tuple[int, int] | None:
+    """How many rows are ragged, and how many there are. None if too many are, or a mark is out of place."""
+    ragged = rows = 0
+    try:
+        for row in dialect.split(lines, strict=True):
+            rows += 1
+            ragged += len(row) != width and any(row)
+            if ragged > most_ragged:
+                return None
+    except csv.Error:
+        return None
+    return ragged, rows
+
+
+def _count_marks(lines: Iterable[str], delimiter: str) -> Counter[str]:
+    """Counts the cells that are wholly in quotes, the others that hold a mark, and the lines with backslashes."""
+    marks: Counter[str] = Counter()
+    signs = {"escapes": rf'\\("|{re.escape(delimiter)}|\r?\n)', "blanks": r"\\N\s", "dump escapes": DUMP_ESCAPE}
+    for line in lines:
+        if "\\" in line:
+            marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line))
+        for cell in (cell.strip() for cell in line.split(delimiter) if '"' in cell) if '"' in line else ():
+            if len(cell) > 1 and cell[0] == cell[-1] == '"':
+                marks["quoted"] += 1
+            # Between commas, a lone opening mark is more likely a mistake, or the end of a file that was cut short.
+            elif delimiter not in ",;" or cell.rfind('"') > 0:
+                marks["bare"] += 1
+    return marks
