@@ -29,8 +29,8 @@ _BOOLEANS = {word: word == pair[0] for pair in BOOLEAN_WORDS for word in pair}
 # Blank among numbers, dates and booleans. Among categories they are values: NA is Namibia.
 _NO_VALUE = ("na", "n/a", "#n/a", "nan", "nat", "null", "<na>", "\\n")
 # The open end of an interval.
-_OPEN = ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞", "present", "current", "ongoing", "now")
-_OPEN += ("9999-12-31",)
+_OPEN = ["inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞", "9999-12-31"]
+_OPEN += ["present", "current", "ongoing", "now"]
 _IMPOSSIBLE = {None: r"^-?\d*[.,]", ".": r"^-?\d*,(\d\d?|\d{4,})$", ",": r"^-?\d*\.(\d\d?|\d{4,})$"}
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # In seconds from 1970, the start of the years 1 and 10,000.

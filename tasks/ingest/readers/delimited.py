@@ -33,7 +33,7 @@ def read_delimited(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     text = TextFile(file, spec.encoding)
     lines = list(islice(io.StringIO(next(text.blocks(HEAD_BYTES), b"").decode(), newline=""), 5000))
     count = HEADER_WITHIN + (spec.header_row or 0)
-    delimiter = spec.delimiter or find_delimiter(lines, count, wanted, spec.header and len(spec.header))
+    delimiter = spec.delimiter or find_delimiter(lines, count, wanted, len(spec.header or ()))
     dialect = Dialect(delimiter, spec.quoting or "doubled")
     rows = dialect.first_rows(lines, count)
     headers, above = find_header(rows, wanted, spec, file.label)

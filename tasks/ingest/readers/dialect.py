@@ -70,8 +70,11 @@ class Dialect:
         return rows
 
 
-def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width: int | None) -> str:
-    """The delimiter that shows the job's column names, and gives most of the first rows one width."""
+def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width: int) -> str:
+    """The delimiter that shows the job's column names, and gives most of the first rows one width.
+
+    `width` is the number of columns where the job names them all, and else 0.
+    """
 
     def fitness(delimiter: str) -> tuple[int, ...]:
         rows = [row for row in Dialect(delimiter).first_rows(lines, count) if row]
@@ -86,7 +89,7 @@ def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width:
         ):
             return (-1,)
         filled = sum(bool(cell) for row in rows if len(row) == usual for cell in row)
-        return usual == width, named, usual > 1, delimiter != " ", agreeing, filled, -usual
+        return usual == width > 0, named, usual > 1, delimiter != " ", agreeing, filled, -usual
 
     text = "".join(lines[:count])
     return max((mark for mark in _DELIMITERS if mark in ",;" or mark in text), key=fitness)

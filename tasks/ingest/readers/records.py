@@ -15,8 +15,8 @@ from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed
 from nearkin.tasks.ingest.cells import trimmed
 from nearkin.tasks.ingest.readers.arrow_types import common_type
-from nearkin.tasks.ingest.readers.text import HEAD_BYTES, TextFile
-from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Flaw, Part, Sheet, folded
+from nearkin.tasks.ingest.readers.text import HEAD_BYTES, MAX_LINE_BYTES, TextFile
+from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Flaw, Part, Sheet, cell_too_large, folded
 from nearkin.tasks.ingest.storage import File
 
 _PART_ROWS = 20_000
@@ -65,7 +65,7 @@ def _records(text: TextFile) -> Iterator[tuple[int, dict[str, Any] | str]]:
     """Each object with its number, or the text that stands in its place."""
     if next(text.chunks(HEAD_BYTES), b"").lstrip().startswith(b"["):
         try:
-            items = from_json(b"".join(text.chunks(HEAD_BYTES)))
+            items = from_json(_whole(text))
         except ValueError as error:
             raise JobError(f"{text.label} is not valid JSON: {error}. Correct it there.") from None
         yield from enumerate((item if isinstance(item, dict) else json.dumps(item) for item in items), 1)
@@ -77,6 +77,16 @@ def _records(text: TextFile) -> Iterator[tuple[int, dict[str, Any] | str]]:
             except ValueError:
                 record = None
             yield number, record if isinstance(record, dict) else line
+
+
+def _whole(text: TextFile) -> bytearray:
+    content, last_quote = bytearray(), 0
+    for chunk in text.chunks(HEAD_BYTES):
+        content += chunk
+        last_quote = len(content) if b'"' in chunk else last_quote
+        if len(content) - last_quote > MAX_LINE_BYTES:
+            raise cell_too_large(text.label)
+    return content
 
 
 def _column(values: list[Any]) -> pa.Array:

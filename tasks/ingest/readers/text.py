@@ -21,7 +21,7 @@ HEAD_BYTES = 2**20
 MAX_LINE_BYTES = 64 * 2**20
 # Unicode keeps this character for a program's own use. It stands for bytes that could not be decoded.
 _UNDECODED = "\ufdd0"
-codecs.register_error("nearkin", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("nearkin", lambda error: (_UNDECODED, error.end))
 _REMEDY = "Correct the rows, save the file as UTF-8, or add its encoding beside its path, such as `encoding: cp1252`."
 
 

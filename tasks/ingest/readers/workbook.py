@@ -94,14 +94,14 @@ class _Grid:
     def sheet(self, spec: Input, wanted: Collection[str]) -> Sheet:
         rows = self.first_rows(spec)
         # Where a header has two rows, the names that span both stand in the lower one, beside the others.
-        for merged_rows, columns in self.facts.merged:
-            place, top, bottom = columns[0] - self.left, merged_rows[0], merged_rows[-1]
-            spans = any(other[0] == top and len(across) > 1 for other, across in self.facts.merged[:100])
-            if spans and len(columns) == 1 and top < bottom < len(rows) and 0 <= place < len(self.texts):
+        grouping = {down[0] for down, across in self.facts.merged if len(across) > 1}
+        for down, across in self.facts.merged:
+            place, top, bottom = across[0] - self.left, down[0], down[-1]
+            if top in grouping and len(across) == 1 and top < bottom < len(rows) and 0 <= place < len(self.texts):
                 rows[bottom][place], rows[top][place] = rows[top][place], ""
         headers, start = find_header(rows, wanted, spec, self.label)
         columns, pointed = self._columns(start)
-        columns = (columns + [pa.nulls(len(columns[0]), pa.string())] * len(headers))[: len(headers)]
+        headers += [""] * (len(columns) - len(headers))
         flaws = [
             Flaw(*_UNCALCULATED, {row + 1: text for row, text in cells.items() if row >= start}, column - self.left)
             for column, cells in self.facts.uncalculated.items()
