@@ -8,7 +8,7 @@ from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.sparse import Csr, filter_entries, lengths, pattern, row_codes
 from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.pairs import Pairs
-from nearkin.tasks.tune.trial import Trial
+from nearkin.tasks.tune.trial import Trial, changed
 from nearkin.tasks.tune.truth import Matches, Truth
 
 NEAREST, RANDOM, MATCHES = 80, 40, 20
@@ -39,10 +39,8 @@ def candidates(job: NeighboursJob, trial: Trial, truth: Truth, random: np.random
     sources, others = row_codes(chosen), chosen.indices
 
     # `required` applies to the bent distance, so an attribute that has it keeps its leniency.
-    specs = {name: a if a.required else a.model_copy(update={"leniency": 1}) for name, a in job.attributes.items()}
-    plain = job.model_copy(update={"attributes": specs})
-    pairs = Pairs(plain, attributes_of(plain, trial.prepared), trial.sources, trial.targets, trial.options)
-    distances = pairs.apart(sources, others, trial.options.threads)
+    plain = changed(job, {name: {"leniency": 1} for name, spec in job.attributes.items() if not spec.required})
+    distances = trial.apart(plain, sources, others)
     kept = ~(np.isnan(distances).all(axis=0) | trial.barred(sources, others))
     sources, others = sources[kept], others[kept]
     return Candidates(sources, distances[:, kept], truth.good(sources, others), chosen.data[kept])

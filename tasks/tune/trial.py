@@ -1,8 +1,9 @@
 """Some of a job's rows, to try weights on."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +13,14 @@ from nearkin.tasks.common.arrays import from_lists, starts_of, to_lists, to_nump
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.sparse import Csr
 from nearkin.tasks.common.work import Tables
+from nearkin.tasks.neighbours.attribute import attributes_of
+from nearkin.tasks.neighbours.pairs import Pairs
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.tune.truth import Matches, Truth, ranks
+
+
+Changes = Mapping[str, Mapping[str, Any]]
+"""New values for some options of some attributes, by the attributes' names."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +90,28 @@ class Trial:
                 parts[name].append(_with(rows, "source_row", pa.array(to_numpy(rows["source_row"]) + start)))
         return {name: pa.concat_tables(tables) for name, tables in parts.items()}
 
+    def apart(self, job: NeighboursJob, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """For each attribute that has a weight, its distance in each of these pairs. NaN where it is left out."""
+        pairs = Pairs(job, attributes_of(job, self.prepared), self.sources, self.targets, self.options)
+        return pairs.apart(sources, targets, self.options.threads)
+
     def nearest(self, job: NeighboursJob) -> Csr:
         return ranks(self.rows(job)["neighbours"], self.shape)
 
     def score(self, job: NeighboursJob, truth: Truth) -> tuple[str, np.ndarray]:
         """The name of the score to raise, and its value for each judged source."""
         return next(iter(truth.scores(self.nearest(job), job.k).items()))
+
+
+def changed(job: NeighboursJob, changes: Changes) -> NeighboursJob:
+    specs = {name: spec.model_copy(update=changes.get(name)) for name, spec in job.attributes.items()}
+    return job.model_copy(update={"attributes": specs})
+
+
+def without_picks(job: NeighboursJob) -> NeighboursJob:
+    """The job's plain nearest neighbours. New weights move every distance, so `max_distance` goes too."""
+    off: dict[str, object] = dict.fromkeys(["max_distance", "diversity", "pool", "capacity"])
+    return job.model_copy(update=off | {"boost": {}, "at_most": {}})
 
 
 def _with(table: pa.Table, name: str, column: pa.Array) -> pa.Table:
