@@ -2,6 +2,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import Literal
 
 from nearkin.schemas.errors import JobError
 
@@ -14,8 +15,16 @@ def init(
     out: Path | None = None,
     sheet: str | None = None,
     table: str | None = None,
+    query: str | None = None,
+    target_table: str | None = None,
     encoding: str | None = None,
+    delimiter: str | None = None,
+    quoting: Literal["doubled", "backslash", "none"] | None = None,
+    header_row: int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     neighbours: bool = False,
+    meaning: bool = False,
     force: bool = False,
 ) -> None:
     """Propose a job from a table, and say which columns it leaves out.
@@ -23,32 +32,65 @@ def init(
     Parameters
     ----------
     source
-        The rows to find neighbours for, or a table of ratings: a file, a glob or a URL.
+        The rows to find neighbours for, or a table of ratings: a file, a glob, a URL or a database.
     target
-        The rows to find them among. Default: the source.
+        The rows to find them among, or the items of the ratings. Default: the source.
     out
         The job file to write. Default: the table's name with .yaml, in this folder.
     sheet
         The sheet, where a workbook has several.
     table
-        The table, where a DuckDB file has several.
+        The table, where a database has several.
+    query
+        In place of --table: a query in the database's own SQL.
+    target_table
+        The target's table or sheet, where it is another.
     encoding
-        The encoding, where it is not UTF-8, UTF-16 or Windows' Western one.
+        The encoding of a text file. Default: detected.
+    delimiter
+        What stands between the cells of a text file. Default: detected.
+    quoting
+        How a text file writes a quotation mark in a cell. Default: detected.
+    header_row
+        The number of the row with the column names. Default: detected.
+    decimal
+        The decimal mark, where the numbers read both ways.
+    date_order
+        Whether the day or the month comes first, where the dates read both ways.
     neighbours
         Compare the rows by their columns, even if the table looks like ratings.
+    meaning
+        Compare free text by its meaning, with a sentence model. Needs nearkin[meaning].
     force
         Replace the job file if it exists.
     """
-    from nearkin.schemas.job.inputs import without_secrets
+    from nearkin.schemas.job.inputs import is_url, without_secrets
     from nearkin.tasks.propose.job_text import write_job
 
-    name = re.sub(r"[*?]", "", Path(without_secrets(source)).name.partition(".")[0]).strip("-_ ")
-    out = out or Path(f"{name or 'job'}.yaml")
-    reading = {key: value for key, value in {"sheet": sheet, "table": table, "encoding": encoding}.items() if value}
+    reading: dict[str, object] = {
+        "sheet": sheet,
+        "table": table,
+        "query": query,
+        "encoding": encoding,
+        "delimiter": delimiter,
+    }
+    reading |= {"quoting": quoting, "header_row": header_row, "decimal": decimal, "date_order": date_order}
+    reading = {key: value for key, value in reading.items() if value}
+    tables = {"source": {"path": source} | reading}
+    if target_table:
+        own = {key: value for key, value in reading.items() if key != "query"}
+        tables["target"] = {"path": target or source} | own | {"sheet" if sheet else "table": target_table}
+    elif target:
+        tables["target"] = {"path": target} | reading
+    stem = table if table and is_url(source) else Path(without_secrets(source)).name.partition(".")[0]
+    out = out or Path(f"{re.sub(r'[*?/]', '', stem).strip('-_ ') or 'job'}.yaml")
     try:
-        text = write_job([source, target] if target else [source], reading, out, force=force, ratings=not neighbours)
+        text = write_job(tables, out, force=force, ratings=not neighbours, meaning=meaning)
     except JobError as error:
-        options = dict.fromkeys(re.findall(r"`(sheet|table|encoding):", str(error)))
-        raise JobError(*error.faults, *(f"For `nearkin init`, that is --{key}." for key in options)) from None
+        keys = re.findall(
+            r"`(sheet|table|query|encoding|delimiter|quoting|header_row|decimal|date_order)[:`]", str(error)
+        )
+        hints = (f"For `nearkin init`, that is --{key.replace('_', '-')}." for key in dict.fromkeys(keys))
+        raise JobError(*error.faults, *hints) from None
     print(without_secrets(text), flush=True)
     print(f"Wrote {out}. Next: nearkin run {shlex.quote(str(out))}", file=sys.stderr)

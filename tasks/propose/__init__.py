@@ -1,65 +1,47 @@
-"""Proposes a job from its tables."""
+"""Proposes a job from its tables.
+
+`tables` reads them and `profile` describes their columns. `types` guesses each column's attribute, `combined` and
+`pairing` join columns within a table and across two, `texts` adds the attributes over several, and `weights` measures
+them all on a sample.
+"""
 
 import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
-from nearkin.schemas.errors import JobError
-from nearkin.schemas.job import parse_job
-from nearkin.schemas.job.inputs import Rows
-from nearkin.schemas.job.neighbours import MAX_ATTRIBUTES, NeighboursJob
-from nearkin.schemas.wording import listed, quoted
+from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import connect
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import as_arrow
-from nearkin.tasks.propose.neighbours import guess_attributes, guess_names
-from nearkin.tasks.propose.profile import profile
-from nearkin.tasks.propose.ratings import guess_ratings
-from nearkin.tasks.propose.types import Guess
+from nearkin.tasks.propose.guess import Proposal
+from nearkin.tasks.propose.neighbours import propose_neighbours
+from nearkin.tasks.propose.ratings import propose_ratings
+from nearkin.tasks.propose.tables import read_table
+
+SIDES = ("source", "target")
 
 
-@dataclass
-class Proposal:
-    keys: dict[str, Any]
-    """The job, but for its attributes."""
-    guesses: list[Guess] = field(default_factory=list)
-    """One for each column, whether it is used or left out."""
+def propose(keys: dict[str, Any], options: Options, *, ratings: bool, meaning: bool = False) -> Proposal:
+    """From a job's keys so far: `source`, perhaps `target`, and any others. Each table is a dict of its keys.
+
+    With `ratings`, the tables may be taken for ratings and their items. With `meaning`, free text is compared by that.
+    """
+    rules = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
+    with connect(options) as db:
+        tables = {side: read_table(db, side, keys[side], options, rules) for side in SIDES if keys.get(side)}
+        found = propose_ratings(list(tables.values())) if ratings else None
+        return found or propose_neighbours(tables, keys, options, meaning)
 
 
-def propose(tables: dict[str, dict[str, Any]], *, ratings: bool) -> Proposal:
-    """From the keys of `source`, and perhaps `target`. With `ratings`, a lone table may be taken for ratings."""
-    checked = parse_job({**tables, "attributes": {"any": "numeric"}})
-    assert isinstance(checked, NeighboursJob)
-    sides, labels = [], []
-    with connect() as db:
-        for side, given in tables.items():
-            spec: Rows = getattr(checked, side)
-            table, columns = profile(db, side, spec)
-            if ratings and len(tables) == 1 and (job := guess_ratings(table, columns)):
-                return Proposal(job | {"ratings": given | job["ratings"]})
-            sides.append((columns, guess_names(columns, given)))
-            labels.append(table.label)
-    guesses = guess_attributes(sides)
-    for place in [place for place, guess in enumerate(guesses) if guess.used][MAX_ATTRIBUTES:]:
-        guesses[place] = guesses[place].left_out(f"a job has at most {MAX_ATTRIBUTES:,} attributes")
-    if not any(guess.used for guess in guesses):
-        reasons = listed([f"{quoted(guess.name)} ({guess.note})" for guess in guesses], quote=False)
-        raise JobError(
-            f"{' and '.join(labels)}: found no column to compare rows by. Left out: {reasons or 'the id'}.\n"
-            "Name the attributes yourself."
-        )
-    return Proposal({side: tables[side] | names for side, (_, names) in zip(tables, sides, strict=True)}, guesses)
-
-
-def guess_job(keys: dict[str, Any]) -> dict[str, Any]:
-    """A neighbours job's keys, with the attributes and any id or label that they lack. Each table is a dict of keys."""
-    tables = {side: dict(keys[side]) for side in ("source", "target") if keys.get(side) is not None}
+def guess_job(keys: dict[str, Any], options: Options | None = None) -> dict[str, Any]:
+    """A neighbours job's keys, with the attributes and any id or label that they lack. Warns of values not read."""
+    tables = {side: dict(keys[side]) for side in SIDES if keys.get(side) is not None}
     # A stream can be read only once, and a table that is named twice must stay one table.
     objects = {id(table["data"]): table["data"] for table in tables.values() if table.get("data") is not None}
     held = {identity: as_arrow(data) for identity, data in objects.items()}
     for table in tables.values():
         table |= {"data": held[id(table["data"])]} if table.get("data") is not None else {}
-    proposal = propose(tables, ratings=False)
+    proposal = propose(keys | tables, options or Options(), ratings=False)
     for guess in proposal.guesses:
-        if guess.faulty:
-            warnings.warn(f"The column {quoted(guess.name)} is left out: {guess.note}.", stacklevel=3)
-    return keys | proposal.keys | {"attributes": {guess.name: guess.keys for guess in proposal.guesses if guess.used}}
+        if guess.warning:
+            warnings.warn(f"The column {quoted(guess.columns[0].name)} {guess.warning}.", stacklevel=3)
+    return proposal.keys | {"attributes": {guess.name: guess.keys for guess in proposal.guesses if guess.used}}

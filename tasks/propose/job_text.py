@@ -1,37 +1,38 @@
 """Writes a proposal as a commented job file."""
 
-import json
+import io
 import os
-import re
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
+
 from nearkin.schemas.job.inputs import is_url
+from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.atomic import drafted
-from nearkin.tasks.propose import Proposal, propose
-from nearkin.tasks.propose.types import Guess
+from nearkin.tasks.common.options import Options
+from nearkin.tasks.propose import propose
+from nearkin.tasks.propose.guess import Guess, Proposal
 
-_NEIGHBOURS = """\
-k: 10              # neighbours for each row
-metric: euclidean  # or manhattan, supremum
-
-# Add `weight: 2` to make an attribute count double, or `required: true` to list only rows that match in it.
-attributes:"""
-_RATINGS = """\
-neighbours_of: items  # or users
-k: 50                 # neighbours for each
-recommend: 10         # items for each user
-
-# If these are no ratings, `nearkin init --neighbours` compares the rows by their columns."""
-_NUMBERED = "no column of ids is filled in and free of repeats, so the rows are numbered"
-_NOTES = {"repeats": "some users rated an item more than once; or mean, sum"}
+_FIRST_KEYS = ["source", "target", "ratings", "items", "users"]
+_HOW_TO_CHANGE = "Double a `weight` to double a say, or add `required: true` to list only rows that match in it."
 
 
-def write_job(paths: list[str], reading: dict[str, str], out: Path, *, force: bool, ratings: bool) -> str:
-    """Proposes a job for a table or two, which are read with the keys `reading`, and saves it. Returns its text."""
+class _SpelledNull(RoundTripRepresenter):
+    """Writes `id: null`, where ruamel would leave the value empty."""
+
+
+_SpelledNull.add_representer(type(None), SafeRepresenter.represent_none)
+
+
+def write_job(tables: dict[str, dict[str, Any]], out: Path, *, force: bool, ratings: bool, meaning: bool) -> str:
+    """Proposes a job from the keys of `source`, and perhaps `target`, and saves it. Returns its text."""
+    paths = [table["path"] for table in tables.values()]
     with drafted(out, force=force, keep=paths) as draft:
-        tables = {side: {"path": path, **reading} for side, path in zip(("source", "target"), paths, strict=False)}
-        proposal = propose(tables, ratings=ratings)
+        proposal = propose(tables, Options(), ratings=ratings, meaning=meaning)
         for table in proposal.keys.values():
             if isinstance(table, dict) and not is_url(table["path"]):
                 table["path"] = _from(out.parent.resolve(), Path(table["path"]).expanduser())
@@ -50,31 +51,29 @@ def _from(folder: Path, path: Path) -> str:
 
 def _text(proposal: Proposal) -> str:
     lines = ["# Proposed by `nearkin init`. Every line is a guess that you can change."]
-    for key, value in proposal.keys.items():
-        numbered = isinstance(value, dict) and value.get("id", "") is None
-        lines.append(_line(key, value, _NUMBERED if numbered else _NOTES.get(key)))
-    if "ratings" in proposal.keys:
-        return "\n".join([*lines, _RATINGS, ""])
-    lines += [_NEIGHBOURS, *(f"  {_attribute(guess)}" for guess in proposal.guesses if guess.used)]
-    if left_out := [f"  # {_attribute(guess)}" for guess in proposal.guesses if not guess.used]:
+    for key in dict.fromkeys([*(key for key in _FIRST_KEYS if key in proposal.keys), *proposal.keys]):
+        lines.append(_entry(key, proposal.keys[key], proposal.notes.get(key)))
+    if proposal.guesses:
+        lines += ["", f"# {proposal.notes['attributes']}", f"# {_HOW_TO_CHANGE}", "attributes:"]
+        lines += [indent(_attribute(guess), "  ") for guess in proposal.guesses if guess.used]
+    if left_out := [indent(_attribute(guess), "  # ") for guess in proposal.guesses if not guess.used]:
         lines += ["", "  # Left out:", *left_out]
+    if proposal.remarks:
+        lines += ["", *(f"# {remark}" for remark in proposal.remarks)]
     return "\n".join([*lines, ""])
 
 
 def _attribute(guess: Guess) -> str:
-    return _line(guess.name, guess.keys, guess.note) if guess.keys else f"{_yaml(guess.name)}: {guess.note}"
+    name = guess.name if guess.name.isprintable() else quoted(guess.name)
+    return _entry(guess.name, guess.keys, guess.note) if guess.keys else f"{name}: {guess.note}"
 
 
-def _line(key: str, value: object, note: str | None) -> str:
-    return f"{_yaml(key)}: {_yaml(value)}" + (f"  # {note}" if note else "")
-
-
-def _yaml(value: Any) -> str:
-    """On one line, so that it can be commented out, and with quotes round any text that YAML could take for more."""
+def _entry(key: str, value: object, note: str | None) -> str:
+    """One key with its value and its reason, on one line, so that it is easily commented out."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_yaml(inner)}" for key, inner in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_yaml, value))}]"
-    if isinstance(value, str) and re.fullmatch(r"[\w/.]([\w ./()-]*[\w)])?", value) and value.lower() != "null":
-        return value
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(value, ensure_ascii=False))
+        value = CommentedMap({name: list(own) if isinstance(own, list) else own for name, own in value.items()})
+        value.fa.set_flow_style()
+    yaml, text = YAML(), io.StringIO()
+    yaml.Representer, yaml.width = _SpelledNull, 10**6
+    yaml.dump({key: value}, text)
+    return text.getvalue().rstrip("\n") + (f"  # {note}" if note else "")

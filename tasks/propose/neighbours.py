@@ -1,119 +1,159 @@
-"""Guesses a neighbours job: each table's id and label, and the attributes."""
+"""Proposes a neighbours job: each table's id and label, and the attributes."""
 
-import re
+from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
-
+from nearkin import sql
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.wording import listed, quoted
-from nearkin.tasks.ingest.cells import is_number
-from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS
+from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest.sheet import folded
+from nearkin.tasks.propose.combined import combine
+from nearkin.tasks.propose.guess import Guess, Proposal
+from nearkin.tasks.propose.names import LONG_TEXT, PRODUCT_CODE, guess_id, name_columns
+from nearkin.tasks.propose.pairing import Pair, for_both, pair_up
 from nearkin.tasks.propose.profile import Column
-from nearkin.tasks.propose.types import ID_NAME, Guess, guess_type
+from nearkin.tasks.propose.tables import Profile
+from nearkin.tasks.propose.texts import describing_texts, linking_texts, name_within, over, with_meaning
+from nearkin.tasks.propose.types import CHARACTERS, CONTACT_NAME, URL, guess_type
+from nearkin.tasks.propose.weights import weighted
 
-_LATITUDE, _LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
-_WORDY = {"categorical", "hierarchy", "tags", "text", "ordinal"}
-_BOOLEANS = {word for pair in BOOLEAN_WORDS for word in pair}
-
-
-def guess_names(columns: list[Column], given: dict[str, Any]) -> dict[str, Any]:
-    """The table's `id` and `label`, where the user has not given them."""
-    keys = [column for column in columns if column.is_key]
-    first = [c for c in keys if c is columns[0] and (c.is_text or c.named(r"column 1|unnamed 0|index|(.* )?number|"))]
-    found = [c for c in keys if c.named("id")] + [c for c in keys if c.named(ID_NAME) and not c.named(".*(zip|post).*")]
-    first = [column for column in first if not (column.written or column.is_vector)]
-    id = given.get("id", next((column.name for column in found + first), None))
-    thing = " ".join(next((c.words[:-1] for c in columns if c.name == id), []))
-    texts = [c for c in columns if c.is_text and c.name != id and c.distinct > c.rows / 2 and not c.written]
-    names = (r"name|title|label", re.escape(thing) + "( name| title)?", r".* (name|title)|headline|model")
-    label = given.get("label", next((c.name for pattern in names for c in texts if c.named(pattern)), None))
-    return {"id": id} | ({"label": label} if label else {})
+LEAST_FILLED = 0.05
+"""Within one table, a column is compared only if this share of the rows has a value."""
 
 
-def guess_attributes(sides: list[tuple[list[Column], dict[str, Any]]]) -> list[Guess]:
-    """From the columns and names of the source and, if there is one, of the target."""
-    sources, targets = (
-        {c.name: c for c in columns if folded(c.name) != folded(names["id"] or "")}
-        for columns, names in (sides[0], sides[-1])
+class Side:
+    """One table: its keys with the id and the label, the columns of its rows' names, and a guess for each other."""
+
+    def __init__(self, found: Profile) -> None:
+        id = found.keys.get("id", guess_id(found.columns))
+        self.names = name_columns(found.columns, id, found.keys.get("label"))
+        label = next((column.name for column in self.names if column.name != id), None)
+        self.keys = found.keys | {"id": id} | ({"label": label} if label and "label" not in found.keys else {})
+        numbered = "no column of ids is filled in and free of repeats, so the rows are numbered"
+        self.notes, self.label = found.notes + [numbered] * (id is None), found.table.label
+        # An id that is a product's code may well stand in the other table too.
+        others = [c for c in found.columns if folded(c.name) != folded(id or "") or c.named(PRODUCT_CODE)]
+        self.guesses = combine([_guess(column, found, id) for column in others if column not in self.names])
+
+    def clean(self, guesses: list[Guess]) -> None:
+        """Adds the `sql` that these guesses need."""
+        if parts := [f"{guess.cleaning} as {sql.name(guess.columns[0].name)}" for guess in guesses if guess.cleaning]:
+            rows = f"({self.keys['sql'].strip().rstrip(';')})" if self.keys.get("sql") else "input"
+            self.keys["sql"] = f"select * replace ({', '.join(parts)}) from {rows}"
+
+
+def _guess(column: Column, found: Profile, id: str | None) -> Guess:
+    guess = guess_type(column)
+    if column.name == id:
+        return guess.identifier("it is the id")
+    if guess.used and column.name in found.of_variants and not column.named(r"(.* )?(price|cost|grams|weight)"):
+        return guess.left_out("it differs between the variants of a product")
+    return guess
+
+
+def propose_neighbours(tables: dict[str, Profile], keys: dict[str, Any], options: Options, meaning: bool) -> Proposal:
+    """`keys` are those of the job that the user has given."""
+    sides = {name: Side(found) for name, found in tables.items()}
+    source, target = sides["source"], sides.get("target")
+    plain, linking = _between(source, target, meaning) if target else (within(source), [])
+    plain = with_meaning(plain, used=meaning)
+    linking = with_meaning(linking, used=True) if meaning else linking
+    if not any(guess.used for guess in plain + linking):
+        reasons = listed([f"{quoted(guess.name)} ({guess.note})" for guess in plain], quote=False)
+        raise JobError(
+            f"{' and '.join(side.label for side in sides.values())}: found no column to compare rows by. "
+            f"Left out: {reasons or 'the id'}.\n"
+            "Name by hand the `attributes` to compare, each with its `type`, such as {colour: categorical}"
+            f"{', and its `source` and `target` columns' if target else ''}."
+        )
+    proposal = Proposal({"k": 10, "metric": "manhattan"} | keys | {name: side.keys for name, side in sides.items()})
+    proposal.notes = {name: "; ".join(side.notes) for name, side in sides.items()}
+    proposal.notes |= {"k": "neighbours for each row", "metric": "one large difference can't outweigh all that agrees"}
+    return weighted(proposal, plain, linking, options)
+
+
+def within(side: Side) -> list[Guess]:
+    """The attributes for one table against itself."""
+    guesses = [name_within(side.names)] if side.names else []
+    for guess in side.guesses:
+        filled, rows = guess.columns[0].filled, guess.columns[0].rows
+        sparse = guess.used and filled < rows * LEAST_FILLED
+        guesses.append(guess.left_out(f"only {filled:,} of {rows:,} rows have a value") if sparse else guess)
+    side.clean(guesses)
+    return [guess for guess in guesses if guess.name != side.keys["id"] or guess.used]
+
+
+def _between(source: Side, target: Side, meaning: bool) -> tuple[list[Guess], list[Guess]]:
+    """The attributes for two tables of different things, and those for two tables of the same things."""
+    pairs = pair_up(source.guesses, target.guesses)
+    paired = {guess for pair in pairs for guess in pair}
+    joint = [for_both(*pair) for pair in pairs]
+    for place, side in enumerate((source, target)):
+        side.clean([pair[place] for pair, guess in zip(pairs, joint, strict=True) if guess.used])
+    names = _names(source, target), _names(target, source)
+
+    typed = [(pair, guess) for pair, guess in zip(pairs, joint, strict=True) if not _is_description(pair)]
+    compared = {own for pair, guess in typed if guess.used or guess.identifies for own in pair}
+    rest = [[guess for guess in side.guesses if guess not in compared] for side in (source, target)]
+    plain = describing_texts(names, (rest[0], rest[1]), meaning=meaning)
+    plain += [_by_spelling(pair, "codes, by their spelling") if _is_code(pair) else guess for pair, guess in typed]
+
+    columns = {column for guess in paired for column in guess.columns}
+    linking = linking_texts(names, (source.guesses, target.guesses), columns)
+    if linking:
+        parts = pair_up(*([Guess(c.name, [c], dict(CHARACTERS)) for c in own] for own in names))
+        linking += [_by_spelling(pair, "a part of the name") for pair in parts if len(names[0]) + len(names[1]) > 2]
+        linking += [_by_spelling(pair, "by its spelling") if _is_spelled(pair) else guess for pair, guess in typed]
+    lone = [
+        (guess, other)
+        for side, other in ((target, "source"), (source, "target"))
+        for guess in side.guesses
+        if guess not in paired
+    ]
+    return _with_lone(plain, lone), _with_lone(linking, lone) if linking else []
+
+
+def _names(side: Side, other: Side) -> list[Column]:
+    """Where only the other table calls a column a name, the first short text that varies stands in for one."""
+    texts = [g.columns[0] for g in side.guesses if g.used and g.type == "text" and g.columns[0].length < LONG_TEXT]
+    return side.names or (texts[:1] if other.names else [])
+
+
+def _is_description(pair: Pair) -> bool:
+    return all(guess.type == "text" for guess in pair) and max(guess.columns[0].length for guess in pair) >= 6
+
+
+def _is_code(pair: Pair) -> bool:
+    return _is_spelled(pair) and all(g.identifies and not g.columns[0].named(CONTACT_NAME) for g in pair)
+
+
+def _is_spelled(pair: Pair) -> bool:
+    """Whether two lists of the same things may spell its values a little differently."""
+    columns = [column for guess in pair for column in guess.columns]
+    if len(columns) > 2 or any(
+        column.distinct == 1 or not column.filled or column.share(URL) > 0.5 for column in columns
+    ):
+        return False
+    words = all(guess.used and guess.type in ("text", "tags", "categorical") for guess in pair)
+    return any(guess.identifies for guess in pair) or (
+        words and any(len(column.few) not in range(1, 9) for column in columns)
     )
-    guesses = {name: guess_type(column) for name, column in targets.items()}
-    _join_places(guesses, targets)
-    if len(sides) > 1:
-        guesses = _paired(guesses, sources)
-    _drop_path_parts(guesses, targets)
-    label = guesses.get(sides[-1][1].get("label", ""))
-    if label and label.used and sum(guess.used for guess in guesses.values()) > 3:
-        guesses[label.name] = label.left_out("it is the label, and other columns describe the row")
-    return list(guesses.values())
 
 
-def _join_places(guesses: dict[str, Guess], columns: dict[str, Column]) -> None:
-    def axes(words: set[str], limit: int) -> dict[str, str]:
-        fitting = (c for c in columns.values() if is_number(c.type) and c.filled and -limit <= c.low <= c.high <= limit)
-        return {"_".join(w for w in c.words if w not in words): c.name for c in fitting if words & set(c.words)}
-
-    longitudes = axes(_LONGITUDE, 180)
-    for prefix, lat in axes(_LATITUDE, 90).items():
-        if lon := longitudes.get(prefix):
-            del guesses[lat], guesses[lon]
-            name = next((name for name in (prefix, "place", "location") if name and name not in columns), lat)
-            guesses[name] = Guess(name, {"type": "location", "lat": lat, "lon": lon})
+def _by_spelling(pair: Pair, note: str) -> Guess:
+    return over(pair[1].name, (pair[0].columns, pair[1].columns), CHARACTERS | {"missing": "skip"}, note)
 
 
-def _drop_path_parts(guesses: dict[str, Guess], columns: dict[str, Column]) -> None:
-    """A column that repeats one level of a path would count twice."""
-    for path in [guess for guess in guesses.values() if guess.used and guess.keys["type"] == "hierarchy"]:
-        parts = [set(map(str.strip, (text or "").split(path.keys["separator"]))) for text in columns[path.name].sample]
-        for name, guess in guesses.items():
-            if guess.used and guess.keys["type"] in ("categorical", "text") and columns[name].is_text:
-                inside = [value in own for value, own in zip(columns[name].sample, parts, strict=True) if value]
-                if sum(inside) >= len(inside) * 0.95:
-                    guesses[name] = guess.left_out(f"{quoted(path.name)} already holds it")
-
-
-def _paired(guesses: dict[str, Guess], sources: dict[str, Column]) -> dict[str, Guess]:
-    """Each of the target's guesses, if the source has a column of that name, or a minimum or maximum for it."""
-    unpaired = {folded(name): column for name, column in sources.items()}
-    paired = {}
-    for name, guess in guesses.items():
-        if guess.keys.get("type") == "location":
-            axes = [unpaired.pop(folded(guess.keys[axis]), None) for axis in ("lat", "lon")]
-            whole = all(axis and is_number(axis.type) for axis in axes)
-            paired[name] = guess if whole else guess.left_out("the source has no such columns")
-            continue
-        column = unpaired.pop(folded(name), None)
-        for bound in ("min", "max") if guess.keys.get("type") in ("numeric", "date", "ordinal") else ():
-            if not column and (column := unpaired.pop(folded(bound + name), None)):
-                guess.keys |= {"source": column.name, "match": f"{bound}_soft"}
-        paired[name] = _for_both(guess, column) if column else guess.left_out("the source has no such column")
-    lone = {c.name: Guess(c.name).left_out("the target has no such column") for c in unpaired.values()}
-    return paired | {name: guess for name, guess in lone.items() if name not in paired}
-
-
-def _for_both(guess: Guess, source: Column) -> Guess:
-    if not guess.used:
-        return guess
-    if not source.filled:
-        return guess.left_out("it is empty in the source")
-    own = guess_type(source)
-    ours, theirs = guess.keys["type"], own.keys.get("type")
-    if ours == "ordinal" and not (source.few and {str(v).lower() for v in source.few} <= set(guess.keys["levels"])):
-        return Guess(guess.name, {"type": "categorical", "source": source.name})
-    if ours == "categorical" and theirs in ("tags", "hierarchy"):
-        return Guess(guess.name, own.keys, own.note)
-    marks = sorted({side.keys["separator"] for side in (own, guess) if "separator" in side.keys})
-    if len(marks) > 1:
-        return guess.left_out(f"the two tables have different separators in it: {listed(marks)}", faulty=True)
-    if ours in _WORDY:
-        fits = ours == "tags" or not pa.types.is_nested(source.type)
-    elif ours == "boolean":
-        fits = theirs == ours or {str(value).lower() for value in source.few or [""]} <= _BOOLEANS
-    else:
-        fits = ours == theirs or ((ours, theirs) == ("numeric", "boolean") and is_number(source.type))
-        if source.written and fits:
-            if not own.used and (source.written.doubt or source.written.odd):
-                return guess.left_out(f"in the source, {own.note}")
-            blanks = [*guess.keys.get("missing_value", []), *source.written.odd]
-            guess.keys |= {"missing_value": list(dict.fromkeys(blanks))} if blanks else {}
-    return guess if fits else guess.left_out("the source has another kind of value under this name")
+def _with_lone(guesses: list[Guess], lone: list[tuple[Guess, str]]) -> list[Guess]:
+    """Adds a line for each column that one table lacks, unless a text reads it."""
+    texts = [guess for guess in guesses if guess.used and guess.type == "text"]
+    found = list(guesses)
+    for guess, other in lone:
+        own = "target" if other == "source" else "source"
+        read = [text.keys.get(own, text.name) for text in texts]
+        if not any(guess.name in (names if isinstance(names, list) else [names]) for names in read):
+            found.append(
+                replace(guess, keys={}).left_out(f"the {other} has no such column" if guess.used else guess.note)
+            )
+    return found

@@ -1,45 +1,32 @@
-"""What the guesses know of a table's columns."""
+"""What the guesses know of a table's columns: counts over all the rows, and a sample of the values."""
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin.schemas.job.common import CommonJob
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import ColumnSpec, Kind
-from nearkin.tasks.common.database import Connection
-from nearkin.tasks.ingest import Table, ingest, read_values
-from nearkin.tasks.ingest.cells import is_list, is_number
-from nearkin.tasks.ingest.parsing.formats import CODE, Survey, decide
-from nearkin.tasks.ingest.parsing.numbers import MEASURE
-from nearkin.tasks.validate import validate
+from nearkin.tasks.common.threads import in_parallel
+from nearkin.tasks.ingest import Table, read_values
+from nearkin.tasks.ingest.cells import is_date, is_number
+from nearkin.tasks.propose.written import Written, written_values
 
-_SAMPLE, _FEW = 2000, 64
+SAMPLE, FEW = 2000, 64
 _CELLS_AT_ONCE = 10_000_000
 
 
-@dataclass
-class Written:
-    """Text that is mostly numbers or dates."""
-
-    kind: Kind
-    odd: list[str]
-    """Some of the values that are not."""
-    doubt: str | None
-    """A value that reads two ways, where nothing settles which."""
-
-
-@dataclass
+@dataclass(eq=False)
 class Column:
     name: str
-    type: pa.DataType
+    table: Table
     rows: int
     filled: int
-    sample: list[Any]
+    sample: pa.Array
     """The values of rows spread evenly over the table, the same rows in every column."""
     distinct: int = 0
     few: list[Any] = field(default_factory=list)
@@ -47,86 +34,105 @@ class Column:
     low: float = 0
     high: float = 0
     written: Written | None = None
-    is_vector: bool = False
+
+    @property
+    def type(self) -> pa.DataType:
+        return self.sample.type
 
     @property
     def is_text(self) -> bool:
         return bool(self.type == pa.string())
 
     @property
-    def is_key(self) -> bool:
-        whole = is_number(self.type) and all(value is not None and value % 1 == 0 for value in self.sample)
-        return self.distinct == self.rows and (self.is_text or whole)
+    def kind(self) -> Kind | None:
+        """`number` or `date`, whether the table has it typed so or as text."""
+        typed: Kind | None = "number" if is_number(self.type) else "date" if is_date(self.type) else None
+        return self.written.kind if self.written else typed
+
+    @cached_property
+    def values(self) -> list[Any]:
+        """Those of the sample that are not blank."""
+        return list(self.sample.drop_null().to_pylist())
 
     @property
     def texts(self) -> list[str]:
-        return [value for value in self.sample if isinstance(value, str)]
+        return self.values if self.is_text else []
+
+    @cached_property
+    def folded(self) -> set[str]:
+        """The distinct texts of the sample, in lower case."""
+        return {text.lower() for text in self.texts}
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return is_number(self.type) and all(value % 1 == 0 for value in self.values)
 
     @property
+    def is_key(self) -> bool:
+        return self.distinct == self.rows and (self.is_text or self.is_whole)
+
+    @cached_property
+    def variety(self) -> float:
+        """The share of the sample's values that differ."""
+        return len(set(self.values)) / max(len(self.values), 1) if self.distinct else 0
+
+    @cached_property
+    def length(self) -> float:
+        """The mean number of words in a text. Of a script with no spaces, two characters count as one."""
+        counts = (
+            len(text.split()) + len(re.findall("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u9fff]", text)) / 2
+            for text in self.texts
+        )
+        return sum(counts) / max(len(self.texts), 1)
+
+    @cached_property
     def words(self) -> list[str]:
-        """The words of its name: `userId` has `user` and `id`."""
-        return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name).lower())
+        """The words of its name: `userId` has `user` and `id`. Of a name that is a URL, only the end counts."""
+        name = re.sub(r"^\w+://.*[/#](?=.)", "", self.name)
+        return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
     def named(self, pattern: str) -> bool:
         """Whether its name, as words with one space between them, is of the pattern."""
         return bool(re.fullmatch(pattern, " ".join(self.words)))
 
+    def share(self, pattern: str) -> float:
+        """The share of its texts in which the pattern is found."""
+        return sum(bool(re.search(pattern, text)) for text in self.texts) / max(len(self.texts), 1)
 
-def profile(db: Connection, name: str, spec: Input) -> tuple[Table, list[Column]]:
-    table = ingest(db, name, spec, [])
-    validate(table, [], CommonJob.model_validate({}))
-    needs = [ColumnSpec(column, "any", name) for column in table.columns]
-    rows = np.linspace(0, table.rows - 1, min(table.rows, _SAMPLE)).astype(np.int64)
+    def read(self, kind: Kind) -> pa.Array:
+        """All its values: null where one is blank or is not of that kind."""
+        return self.table.read([ColumnSpec(self.name, kind, self.table.name)])[0]
+
+
+def profile(table: Table, spec: Input, threads: int) -> list[Column]:
+    needs = [ColumnSpec(column, "any", table.name) for column in table.columns]
     step = max(_CELLS_AT_ONCE // table.rows, 1)
-    groups = (needs[start : start + step] for start in range(0, len(needs), step))
-    pairs = (pair for group in groups for pair in zip(group, table.read(group), strict=True))
-    return table, [_column(need.column, values, rows, spec, table.point) for need, values in pairs]
+    columns: list[Column] = []
+    for group in (needs[start : start + step] for start in range(0, len(needs), step)):
+        pairs = list(zip(group, table.read(group), strict=True))
+        columns += in_parallel(lambda pair: _column(pair[0].column, pair[1], table, spec), pairs, threads)
+    return columns
 
 
-def _column(name: str, values: pa.Array, rows: np.ndarray, spec: Input, point: bool) -> Column:
-    if is_number(values.type):
-        values = values if pa.types.is_integer(values.type) else values.cast(pa.float64())
-    elif isinstance(values.type, pa.BaseExtensionType) and not pa.types.is_nested(values.type.storage_type):
-        values = read_values(values, "text")
-    column = Column(name, values.type, len(values), len(values) - values.null_count, [])
-    if pa.types.is_nested(getattr(values.type, "storage_type", values.type)):
-        column.is_vector = is_list(values.type) and pa.types.is_floating(values.type.value_type) and _even(values)
+def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
+    if pa.types.is_duration(values.type) or (is_number(values.type) and not pa.types.is_integer(values.type)):
+        values = values if pa.types.is_float64(values.type) else read_values(values, "number")
+    elif isinstance(values.type, pa.BaseExtensionType):
+        values = values.storage if pa.types.is_nested(values.type.storage_type) else read_values(values, "text")
+    rows = np.linspace(0, len(values) - 1, min(len(values), SAMPLE)).astype(np.int64)
+    sample = values.take(rows)
+    if sample.null_count > len(sample) * 0.99:  # the few values of a sparse column may all lie between those rows
+        sample = values.drop_null()[:SAMPLE]
+    column = Column(name, table, len(values), len(values) - values.null_count, sample)
+    if pa.types.is_nested(values.type) or not column.filled:
         return column
-    distinct = values.unique().drop_null()
+    counted = values.drop_null().value_counts()
+    distinct = counted.field("values")
     column.distinct = len(distinct)
-    if is_number(values.type) or column.is_text:
-        column.sample, column.few = values.take(rows).to_pylist(), distinct.to_pylist() if len(distinct) <= _FEW else []
-    if is_number(values.type) and column.filled:
+    if (is_number(values.type) or column.is_text) and len(distinct) <= FEW:
+        column.few = distinct.to_pylist()
+    if is_number(values.type):
         column.low, column.high = pc.min_max(distinct).as_py().values()
-    elif column.is_text and column.texts:
-        column.is_vector = all(text.startswith("[") for text in column.texts) and _even(values)
-        column.written = _written(pa.array(column.texts), distinct, spec, point)
+    elif column.is_text:
+        column.written = written_values(sample.drop_null(), counted, spec, table.point)
     return column
-
-
-def _even(values: pa.Array) -> bool:
-    """Whether every value is a list of numbers, and all have one length."""
-    vectors = read_values(values, "vector")
-    lengths = pc.min_max(pc.list_value_length(vectors)).as_py()
-    return bool(vectors.null_count == values.null_count and lengths["min"] == lengths["max"] not in (None, 1))
-
-
-def _written(sample: pa.Array, distinct: pa.Array, spec: Input, point: bool) -> Written | None:
-    if pc.mean(pc.match_substring_regex(sample, r"\d")).as_py() < 0.5:
-        return None
-    kinds: list[Kind] = ["date"] if pc.match_substring_regex(distinct, CODE).true_count else ["number", "date"]
-    for kind in kinds:
-        survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order})
-        for texts in (sample[:200], distinct):
-            survey.learn(texts)
-            ambiguous = decide([survey], point)
-            present, values = survey.read(texts)
-            odd = present.filter(pc.and_(present.is_valid(), values.is_null()))
-            if len(odd) > len(texts) * 0.5 or (len(odd.unique()) > 3 and len(odd) > len(texts) * 0.1):
-                break
-        else:
-            # 512 GB beside 1 TB are no faulty numbers, but categories.
-            if re.fullmatch(MEASURE, survey.unit) and pc.match_substring_regex(odd, r"\d").true_count:
-                return None
-            return Written(kind, odd[:_FEW].to_pylist(), survey.doubt if ambiguous else None)
-    return None

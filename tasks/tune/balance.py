@@ -7,6 +7,8 @@ the sum of the squared correlations of its distances with every attribute's: 1 i
 n columns that say the same thing.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from nearkin.schemas.job.neighbours import NeighboursJob
@@ -22,8 +24,8 @@ LEAD = 3
 LEAST_DIFFERENCE = 0.001
 
 
-def balanced_weights(job: NeighboursJob, trial: Trial) -> Changes:
-    """For the attributes that have a weight."""
+def balanced_weights(job: NeighboursJob, trial: Trial, taxonomy: Collection[str] = ()) -> Changes:
+    """For the attributes that have a weight. `taxonomy` names categories that lead as a hierarchy does."""
     types = {name: spec.type for name, spec in job.attributes.items() if spec.weight}
     if len(types) == 1:
         return {name: {"weight": 1} for name in types}
@@ -31,7 +33,7 @@ def balanced_weights(job: NeighboursJob, trial: Trial) -> Changes:
     # The greatest term, which is all that supremum looks at, is the same however often it is repeated.
     power, shares = (1, 1.0) if job.metric == "supremum" else (min(job.power, 2), _redundancy(distances) ** -0.5)
     says = np.array([SAYS.get(type, SAY_OF_AMOUNTS) for type in types.values()]) * shares ** (1 / power)
-    leads = np.array([type == "hierarchy" for type in types.values()])
+    leads = np.array([type == "hierarchy" or name in taxonomy for name, type in types.items()])
     if not leads.all():
         says[leads] = LEAD * np.linalg.norm(says[~leads]) / max(leads.sum(), 1)
     weights = (says / typical_differences(distances)) ** power
@@ -41,7 +43,11 @@ def balanced_weights(job: NeighboursJob, trial: Trial) -> Changes:
 def random_distances(job: NeighboursJob, trial: Trial) -> np.ndarray:
     """For each attribute that has a weight, its distance in pairs drawn at random. NaN where either value is blank."""
     count, width = trial.shape
-    pairs = np.arange(count * width) if count * width <= PAIRS else np.random.default_rng(0).integers(count * width, size=PAIRS)
+    pairs = (
+        np.arange(count * width)
+        if count * width <= PAIRS
+        else np.random.default_rng(0).integers(count * width, size=PAIRS)
+    )
     sources, targets = np.divmod(pairs, width)
     kept = ~trial.barred(sources, targets)
     skipping = changed(job, {name: {"missing": "skip"} for name in job.attributes})

@@ -6,8 +6,6 @@ import numpy as np
 
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.sparse import Csr, filter_entries, lengths, pattern, row_codes
-from nearkin.tasks.neighbours.attribute import attributes_of
-from nearkin.tasks.neighbours.pairs import Pairs
 from nearkin.tasks.tune.trial import Trial, changed
 from nearkin.tasks.tune.truth import Matches, Truth
 

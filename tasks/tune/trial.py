@@ -18,7 +18,6 @@ from nearkin.tasks.neighbours.pairs import Pairs
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.tune.truth import Matches, Truth, ranks
 
-
 Changes = Mapping[str, Mapping[str, Any]]
 """New values for some options of some attributes, by the attributes' names."""
 
