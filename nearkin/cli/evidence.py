@@ -13,22 +13,19 @@ class Known:
     Parameters
     ----------
     label
-        A column that neighbours should share.
+        A column that neighbours should share or, if it holds amounts, estimate well.
     pairs
         A table of known good matches, such as clicks or hires.
     ratings
         A table of the sources' ratings of the targets or, for one table against itself, of users' ratings of its rows.
     columns
         Their columns, as SOURCE,TARGET or USER,ITEM,RATING, unless they are named as usual.
+    categories
+        Match the label although it holds numbers.
     """
 
     label: str | None = None
     pairs: str | None = None
     ratings: str | None = None
     columns: str | None = None
-
-
-def print_evaluation(found: "Evaluation") -> None:  # noqa: F821
-    from nearkin.cli.evaluate import _print
-
-    _print(found)
+    categories: bool = False

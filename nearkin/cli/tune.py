@@ -12,7 +12,6 @@ from nearkin.schemas.errors import JobError
 
 if TYPE_CHECKING:
     from nearkin.schemas.job.neighbours import NeighboursJob
-    from nearkin.tasks.tune.tune import Tuning
 
 
 def tune(
@@ -27,7 +26,7 @@ def tune(
     threads: int | None = None,
     memory: str | None = None,
 ) -> None:
-    """Learn a job's weights from a label, known matches or ratings.
+    """Learn a job's weights from a label, known matches or ratings. With none of them, balance the weights.
 
     Parameters
     ----------
@@ -57,28 +56,36 @@ def tune(
         raise JobError(f"{job} is a ratings job, which chooses its own settings if `measure` is left out.")
     with progress() as tell:
         found = tune_file(job, loaded, out, evidence, given(threads=threads, memory=memory), tell, force=force)
-    say(
-        *map(text, found.notes),
-        text(f"Learnt from {found.fitted:,} sources, and scored on {found.held_out:,} others."),
-        text(f"{found.score}: {found.before:.4f} before, {found.after:.4f} after", "bold"),
-    )
-    if found.better:
-        _print_changes(loaded, found)
-        say("", text(f"Wrote {out}."))
-    else:
-        verdict = "within chance" if found.after > found.before else "no better"
-        say(text(f"That is {verdict}, so {out} keeps the job's own weights."))
+    say(*map(text, found.notes))
+    if verdict := found.verdict:
+        before, after = (
+            f"{score:,.4f}" if score < 100 else f"{score:,.1f}" for score in (verdict.before, verdict.after)
+        )
+        say(
+            text(f"Learnt from {verdict.fitted:,} sources, and scored on {verdict.held_out:,} others."),
+            text(f"{verdict.score}: {before} before, {after} after", "bold"),
+        )
+        if not verdict.kept:
+            size = "within chance" if verdict.gained else "no better"
+            return say(text(f"That is {size}, so {out} keeps the job's own weights."))
+    _print_changes(loaded, found.job)
+    return say("", text(f"Wrote {out}."))
 
 
-def _print_changes(job: "NeighboursJob", found: "Tuning") -> None:
+def _print_changes(job: "NeighboursJob", tuned: "NeighboursJob") -> None:
     def change(name: str, key: str) -> Text | None:
-        before, after = (getattr(each.attributes[name], key) for each in (job, found.job))
-        return None if before == after and key == "leniency" else text(f"{before:g} → {after:g}")
+        before, after = (getattr(each.attributes[name], key, None) for each in (job, tuned))
+        if before == after and key != "weight":
+            return None
+        return text(f"{before} → {after}" if key == "scale" else f"{before:g} → {after:g}")
 
-    names = sorted(found.job.attributes, key=lambda name: -found.job.attributes[name].weight)
-    rows = [
-        {"attribute": text(n, "cyan"), "weights": change(n, "weight"), "leniency": change(n, "leniency")} for n in names
-    ]
-    say("", grid(rows))
+    heads = {"weights": "weight", "leniency": "leniency", "scale": "scale"}
+    names = sorted(tuned.attributes, key=lambda name: -tuned.attributes[name].weight)
+    say(
+        "",
+        grid([{"attribute": text(n, "cyan")} | {head: change(n, key) for head, key in heads.items()} for n in names]),
+    )
+    if job.metric != tuned.metric:
+        say("", text(f"metric: {job.metric} → {tuned.metric}"))
     if scaled := [f"`{key}`" for key in ("max_distance", "boost") if getattr(job, key)]:
         say("", text(f"New weights change the size of distances. Check {' and '.join(scaled)} against them."))

@@ -1,6 +1,5 @@
 """Finds the columns of one table that belong together: a place, an interval, or a path and its parts."""
 
-
 import numpy as np
 import pyarrow as pa
 

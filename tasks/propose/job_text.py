@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -31,16 +32,28 @@ _SpelledNull.add_representer(type(None), SafeRepresenter.represent_none)
 def write_job(tables: dict[str, dict[str, Any]], out: Path, *, force: bool, ratings: bool, meaning: bool) -> str:
     """Proposes a job from the keys of `source`, and perhaps `target`, and saves it. Returns its text."""
     paths = [table["path"] for table in tables.values()]
+    proposal = propose(tables, Options(), ratings=ratings, meaning=meaning)
+    for key, table in proposal.keys.items():
+        if not isinstance(table, dict):
+            continue
+        if not is_url(table["path"]):
+            table["path"] = _from(out.parent.resolve(), Path(table["path"]).expanduser())
+        elif (public := _without_password(table["path"])) != table["path"]:
+            table["path"], proposal.notes[key] = public, "the password comes from PGPASSWORD or ~/.pgpass"
+    if out.with_suffix(".duckdb").resolve() in [Path(path).resolve() for path in paths]:
+        proposal.keys["out"] = f"{out.stem}-result.duckdb"
+    text = _text(proposal)
     with drafted(out, force=force, keep=paths) as draft:
-        proposal = propose(tables, Options(), ratings=ratings, meaning=meaning)
-        for table in proposal.keys.values():
-            if isinstance(table, dict) and not is_url(table["path"]):
-                table["path"] = _from(out.parent.resolve(), Path(table["path"]).expanduser())
-        if out.with_suffix(".duckdb").resolve() in [Path(path).resolve() for path in paths]:
-            proposal.keys["out"] = f"{out.stem}-result.duckdb"
-        text = _text(proposal)
         draft.write_text(text, encoding="utf-8")
     return text
+
+
+def _without_password(url: str) -> str:
+    """For a PostgreSQL URL, which keeps its user and its other options."""
+    if not url.startswith(("postgresql://", "postgres://")):
+        return url
+    url = re.sub(r"(?<=://)([^:/@]*):(?!\d+/)[^?]*@", r"\1@", url)
+    return re.sub(r"(?<=[?&])password=[^&]*&|[?&]password=[^&]*$", "", url)
 
 
 def _from(folder: Path, path: Path) -> str:

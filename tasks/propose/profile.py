@@ -68,6 +68,11 @@ class Column:
         return is_number(self.type) and all(value % 1 == 0 for value in self.values)
 
     @property
+    def blank_share(self) -> float:
+        """Stray values among numbers or dates count as blank."""
+        return 1 - (self.filled - (self.written.stray_rows if self.written else 0)) / self.rows
+
+    @property
     def is_key(self) -> bool:
         return self.distinct == self.rows and (self.is_text or self.is_whole)
 

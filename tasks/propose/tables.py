@@ -37,7 +37,8 @@ def read_table(db: Connection, name: str, keys: dict[str, Any], options: Options
         found.has_header = False
     if not keys.keys() & {"sql", "id", "where"} and (variants := _variants(found)):
         product, differing = variants
-        query = f"select {sql.name(product)}, min(columns(* exclude ({sql.name(product)}))) from input group by 1 order by 1"
+        key = sql.name(product)
+        query = f"select {key}, min(columns(* exclude ({key}))) from input group by 1 order by 1"
         found = _read(db, f"{name}_folded", found.keys | {"id": product, "sql": query}, options, rules)
         found.notes.append("`sql` folds each product's variants into one row")
         found.of_variants = differing

@@ -10,13 +10,11 @@ from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.propose.combined import taxonomy
 from nearkin.tasks.propose.guess import Guess, Proposal
-from nearkin.tasks.tune.balance import balanced_weights
-from nearkin.tasks.tune.linkage import linking_weights
+from nearkin.tasks.tune.balance import BALANCED, balanced_weights
+from nearkin.tasks.tune.linkage import LINKED, linking_weights
 from nearkin.tasks.tune.sample import sampled
 from nearkin.tasks.tune.trial import Changes, changed
 
-_BALANCED = "The weights give each attribute a like say, and less to columns that repeat each other."
-_LINKED = "The tables list the same things. Each weight says how well it tells likely matches from runners-up."
 _UNBALANCED = "The weights are equal, as `nearkin check` finds faults. Mend them, and `nearkin tune` balances them."
 _SCALES = {"log": "a long tail, so ratios count", "rank": "outliers would flatten it, so places count"}
 _AMOUNTS = ("numeric", "date", "ordinal", "location", "interval")
@@ -43,16 +41,16 @@ def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], optio
         return changed(job, {key: {"weight": 0} for key, guess in tried.items() if guess not in guesses})
 
     changes: Changes | None = linking_weights(only(linking), trial) if linking else None
-    chosen, note = (linking, _LINKED) if changes else (plain if any(g.used for g in plain) else linking, _BALANCED)
+    chosen, note = (linking, LINKED) if changes else (plain if any(g.used for g in plain) else linking, BALANCED)
     levels = taxonomy(chosen)
     changes = changes or balanced_weights(only(chosen), trial, [key for key in tried if tried[key] in levels])
     found = {
         guess: _changed(guess, job.attributes[key], changes[key]) for key, guess in tried.items() if key in changes
     }
     for guess, own in found.items():
-        if note == _LINKED and own.keys.get("weight", 1) < LEAST_LINKING_WEIGHT:
+        if note == LINKED and own.keys.get("weight", 1) < LEAST_LINKING_WEIGHT:
             found[guess] = guess.left_out("it does not tell matches from runners-up")
-        elif note == _BALANCED and guess in levels:
+        elif note == BALANCED and guess in levels:
             own.note = "a level of a taxonomy, so it leads"
     return _finished(proposal, [found.get(guess, guess) for guess in chosen], note)
 
@@ -69,7 +67,7 @@ def _skipping_blanks(guesses: list[Guess], *, sparingly: bool) -> list[Guess]:
     otherwise be near to all the others.
     """
     used = [guess for guess in guesses if guess.used]
-    blanks = {guess: 1 - max(column.filled / column.rows for column in guess.columns) for guess in used}
+    blanks = {guess: min(column.blank_share for column in guess.columns) for guess in used}
     if sparingly:
         skipping = [guess for guess in used if guess.type in _AMOUNTS and blanks[guess] >= OFTEN_BLANK]
         skipping = skipping if len(skipping) <= len(used) / 2 else []

@@ -14,6 +14,7 @@ import numpy as np
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.tune.trial import Changes, Trial, changed
 
+BALANCED = "The weights give each attribute a like say, and less to columns that repeat each other."
 PAIRS = 10_000
 SAYS = {"categorical": 1, "boolean": 1, "tags": 2, "text": 3, "meaning": 3, "vector": 3}
 """What a typical difference costs. Even near rows share only part of a text, so a text needs more to count alike."""

@@ -19,7 +19,8 @@ class Candidates:
     sources: np.ndarray
     distances: np.ndarray
     """For each attribute that has a weight, its distance before leniency. NaN where it is left out."""
-    good: np.ndarray
+    outcomes: np.ndarray
+    """Whether each pair is good or, for a label of amounts, the target's amount less the source's."""
     stands_for: np.ndarray
     """How many targets each pair stands for: more than 1 for those drawn at random."""
 
@@ -41,4 +42,4 @@ def candidates(job: NeighboursJob, trial: Trial, truth: Truth, random: np.random
     distances = trial.apart(plain, sources, others)
     kept = ~(np.isnan(distances).all(axis=0) | trial.barred(sources, others))
     sources, others = sources[kept], others[kept]
-    return Candidates(sources, distances[:, kept], truth.good(sources, others), chosen.data[kept])
+    return Candidates(sources, distances[:, kept], truth.outcomes(sources, others), chosen.data[kept])

@@ -29,7 +29,7 @@ def evaluate_lists(job: NeighboursJob, evidence: Evidence, k: int | None, option
 
     sections = []
     if truth:
-        scores = {name: truth.scores(listed, job.k) for name, listed in lists.items()}
+        scores = {name: truth.scores(table, job.k) for name, table in rows.items()}
         held = study.held_out(trial)[truth.judged]
         headings = {
             "all": f"Means over the {len(held):,} sources with a known answer",

@@ -14,7 +14,7 @@ from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.tune.candidates import NEAREST, RANDOM, candidates
 from nearkin.tasks.tune.objective import Objective
 from nearkin.tasks.tune.trial import Trial
-from nearkin.tasks.tune.truth import Labels, Truth, is_gain
+from nearkin.tasks.tune.truth import Amounts, Matches, Truth, is_gain
 
 FIT_SOURCES = 5_000
 FIT_DISTANCES = 10**7
@@ -44,16 +44,23 @@ class Fit:
         self.power = 1 if job.metric == "supremum" else min(job.power, 2)
         """Weights are this power of the attributes' stretch."""
         cut = min(job.k, NEAREST / 4)
-        self.cuts = [cut] if isinstance(truth, Labels) else [1, cut, 4 * cut]
+        self.cuts = [1, cut, 4 * cut] if isinstance(truth, Matches) else [cut]
+        self.error: float | None = None
+        """For a label of amounts, the error under the settings that were scored last."""
 
     def best(self) -> NeighboursJob:
         # Both start afresh: weights alone may write off an attribute that leniency would make good use of.
         weighted, bent = self._climb(bend=False), self._climb(bend=True)
         (_, without), (_, with_leniency) = (self.check.score(job, self.check_truth) for job in (weighted, bent))
-        return bent if is_gain(without, with_leniency) else weighted
+        return bent if is_gain(without, with_leniency, self.truth.sign) else weighted
 
     def _score(self, job: NeighboursJob) -> float:
-        return self.trial.score(job, self.truth)[1].mean()
+        """Higher is better. An error counts by its logarithm, so that a gain is a share of it."""
+        score = self.trial.score(job, self.truth)[1].mean()
+        if not isinstance(self.truth, Amounts):
+            return score
+        self.error = max(score, 1e-300)
+        return -math.log(self.error)
 
     def _climb(self, bend: bool) -> NeighboursJob:
         best = job = self.job
@@ -80,10 +87,10 @@ class Fit:
     def _round(self, job: NeighboursJob, bend: bool) -> NeighboursJob:
         pairs = candidates(job, self.trial, self.truth, self.random)
         free = np.array([not job.attributes[name].required for name in self.names]) & (pairs.distances % 1 > 0).any(1)
-        if not pairs.good.any() or (bend and not free.any()):
+        if not pairs.outcomes.any() or (bend and not free.any()):
             return job
         size, start, own = len(self.names), self._logs(job), self._logs(self.job)
-        objective = Objective(job, pairs, free & (bend | (start[size:] != 0)), self.cuts)
+        objective = Objective(job, pairs, free & (bend | (start[size:] != 0)), self.cuts, self.error)
         pull = np.repeat([WEIGHT_PULL / self.power**2, LENIENCY_PULL], size) / self.trial.shape[0]
 
         def loss(logs: np.ndarray) -> tuple[float, np.ndarray]:

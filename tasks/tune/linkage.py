@@ -12,6 +12,7 @@ from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.tune.balance import random_distances, two_digits, typical_differences
 from nearkin.tasks.tune.trial import Changes, Trial, changed
 
+LINKED = "The tables list the same things. Each weight says how well it tells likely matches from runners-up."
 SOURCES, NEAREST, RUNNERS_UP = 800, 8, 3
 CLEAR_RATIO, CLEAR_DISTANCE = 0.7, 0.6
 """A match is clear if it is within this distance, and within this share of the runner-up's."""

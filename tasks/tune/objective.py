@@ -22,12 +22,26 @@ WIDEST_GAP = 2.0
 """In the logarithm of distance. Exact copies would otherwise decide the width."""
 TOLERANCE = 1e-4
 """Of a list's length."""
+ROUNDING = 0.05
+"""Of an error's corner at 0, in typical errors."""
+
+Slopes = tuple[float, np.ndarray, np.ndarray | float]
+"""A score, and its slopes by each pair's place and by the logarithm of its distance."""
 
 
 class Objective:
     """Its arguments are logarithms: of each attribute's weight, and of the leniency of those that `bends` marks."""
 
-    def __init__(self, job: NeighboursJob, pairs: Candidates, bends: np.ndarray, cuts: Sequence[float]) -> None:
+    def __init__(
+        self,
+        job: NeighboursJob,
+        pairs: Candidates,
+        bends: np.ndarray,
+        cuts: Sequence[float],
+        error: float | None = None,
+    ) -> None:
+        """`error` is given for a label of amounts: the size of an error that counts as 1."""
+        self.error = error
         self.normalise, self.bends = job.normalise, bends
         self.power = SUPREMUM_POWER if job.metric == "supremum" else job.power
         self.weight_power = SUPREMUM_POWER if job.metric == "supremum" else 1
@@ -41,9 +55,9 @@ class Objective:
         self.starts = np.flatnonzero(np.diff(pairs.sources, prepend=-1))
         self.sizes = np.diff(self.starts, append=len(pairs.sources))
         self.filled = np.arange(self.sizes.max(initial=0)) < self.sizes[:, None]
-        self.stands_for, self.good = pairs.stands_for, pairs.good
+        self.stands_for, self.outcomes = pairs.stands_for, pairs.outcomes
         self.lengths = [np.minimum(cut, self._sums(self.stands_for) / 2) for cut in cuts]
-        self.most_good = np.maximum(self._sums(self.good * self.stands_for), 1)
+        self.most_good = np.maximum(self._sums(self.outcomes * self.stands_for), 1)
 
     def _sums(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts)
@@ -65,7 +79,7 @@ class Objective:
     def totals(self, log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The weights, each pair's divisor, and its distance to the power r."""
         weights = np.exp(self.weight_power * (log_weights - log_weights.max()))
-        divisors = weights @ self.counted if self.normalise else np.ones(len(self.good))
+        divisors = weights @ self.counted if self.normalise else np.ones(len(self.outcomes))
         return weights, divisors, weights @ self.terms / divisors + RESOLUTION**self.power
 
     def _ordered(self, logs: np.ndarray) -> np.ndarray:
@@ -101,30 +115,46 @@ class Objective:
             edges += np.clip(missing * filled / (self._sums(slopes) + 1e-300), -reach, reach)
         return places * self._each(length / filled), slopes
 
+    def _recall(self, places: np.ndarray, length: np.ndarray) -> Slopes:
+        """The mean share of the good pairs that could be listed and are."""
+        by_place = self.outcomes * self._each(1 / (np.minimum(length, self.most_good) * len(self.starts)))
+        return places @ by_place, by_place, 0.0
+
+    def _accuracy(self, places: np.ndarray, logs: np.ndarray, unit: float) -> Slopes:
+        """Minus the mean absolute error of the lists' means, in which a pair counts its place over its distance."""
+        nearness = np.exp(-logs)
+        nearness /= self._each(self._sums(places * nearness) + 1e-300)
+        errors = self._sums(places * nearness * self.outcomes) / unit
+        sizes = np.hypot(errors, ROUNDING)
+        by_place = self._each(-errors / sizes / len(sizes)) * nearness * (self.outcomes / unit - self._each(errors))
+        return -sizes.mean(), by_place, -by_place * places
+
     def __call__(self, log_weights: np.ndarray, log_leniency: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The mean share of the good pairs that could be listed and are, and its two gradients."""
+        """The mean score over the lengths of list, and its two gradients."""
         bending = self.bend(log_leniency)
         weights, divisors, totals = self.totals(log_weights)
         logs = np.log(totals) / self.power
         ordered = self._ordered(logs)
         width, widening = self._width(logs, ordered)
         positions = logs / width
-        score, by_position = 0.0, np.zeros(len(totals))
+        score, by_position, by_log = 0.0, np.zeros(len(totals)), np.zeros(len(totals))
         for length in self.lengths:
             edges = positions[ordered[self.starts + np.minimum(length.astype(int), self.sizes - 1)]]
             places, slopes = self._places(positions, edges, length)
-            worth = 1 / (np.minimum(length, self.most_good) * len(self.starts) * len(self.lengths))
-            score += self._sums(places * self.good) @ worth
+            own, by_place, directly = (
+                self._accuracy(places, logs, self.error) if self.error else self._recall(places, length)
+            )
+            score, by_log = score + float(own), by_log + directly
             # A pair that moves out makes room for the others at the edge of the list.
-            at_edge = self._sums(slopes * self.good) / (self._sums(slopes) + 1e-300)
-            by_position += slopes * (self._each(at_edge) - self.good) * self._each(worth)
+            at_edge = self._sums(slopes * by_place) / (self._sums(slopes) + 1e-300)
+            by_position += slopes * (self._each(at_edge) - by_place)
 
-        by_log = (by_position - (by_position @ positions) * widening) / width
-        by_sum = by_log / (self.power * totals * divisors)
+        by_log += (by_position - (by_position @ positions) * widening) / width
+        by_sum = by_log / (len(self.lengths) * self.power * totals * divisors)
         by_weight = self.terms @ by_sum
         if self.normalise:
             by_weight -= self.counted @ (by_sum * (totals - RESOLUTION**self.power))
         by_leniency = np.zeros(len(weights))
         for row, slopes in bending.items():
             by_leniency[row] = weights[row] * (slopes @ by_sum[self.between[row]])
-        return float(score), self.weight_power * weights * by_weight, by_leniency
+        return score / len(self.lengths), self.weight_power * weights * by_weight, by_leniency

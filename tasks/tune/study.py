@@ -5,20 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin import sql
-from nearkin.schemas.errors import JobError
-from nearkin.schemas.job.attributes import Categorical
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.arrays import to_numpy, whole
 from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.options import Options
-from nearkin.tasks.neighbours.attribute import Attribute
-from nearkin.tasks.neighbours.attributes import encoder_for
 from nearkin.tasks.neighbours.work import NeighboursWork
-from nearkin.tasks.tune.evidence import Evidence, is_one_table, without_label
+from nearkin.tasks.tune.evidence import Evidence, is_one_table
+from nearkin.tasks.tune.label import Label
 from nearkin.tasks.tune.matches import MatchTable
 from nearkin.tasks.tune.trial import Trial
-from nearkin.tasks.tune.truth import Labels, Truth
+from nearkin.tasks.tune.truth import Truth
 
 MAX_SOURCES = 200_000
 """Of a larger source a sample is taken, with the rows of which something is known first."""
@@ -26,12 +22,14 @@ MAX_SOURCES = 200_000
 
 class Study:
     def __init__(self, job: NeighboursJob, evidence: Evidence, options: Options) -> None:
-        self.job, left_out = without_label(job, evidence.label)
-        self.notes = [f"The attribute {quoted(name)} reads the label, so it is left out." for name in left_out]
         self.evidence, self.options = evidence, options
+        name = evidence.label
+        self.label = None if name is None else Label(job, name, options, categories=evidence.categories)
+        self.job, self.notes = (self.label.scored, self.label.notes) if self.label else (job, [])
         with connect(options) as db:
             work = NeighboursWork(self.job, db, options)
-            self.label = self._add_label(work, job, left_out) if evidence.label is not None else None
+            if self.label:
+                self.label.join(work)
             work.ingest()
             work.validate()
             self.matches = MatchTable(self.job, evidence, db, options) if evidence.table else None
@@ -39,30 +37,9 @@ class Study:
             self.source_count = work.tables["source"].rows
             self.whole = Trial(self._sample(work), prepared, options)
         if self.label:
-            self._check_label(self.label)
+            self.label.check(self.whole)
         if self.matches and self.matches.set_aside:
             self.notes.append(f"Faulty rows of {evidence.option} that were set aside: {self.matches.set_aside:,}.")
-
-    def _add_label(self, work: NeighboursWork, job: NeighboursJob, left_out: list[str]) -> Attribute:
-        """The label is read and coded as a category is, but no ranker is told of it."""
-        blanks = [blank for name in left_out for blank in job.attributes[name].missing_value]
-        encoder = encoder_for(self.evidence.label or "", Categorical(type="categorical", missing_value=blanks))
-        encoder.key = "--label"
-        work.attributes.append(Attribute(len(work.attributes), encoder, job))
-        return work.attributes[-1]
-
-    def _check_label(self, label: Attribute) -> None:
-        sources, targets = to_numpy(self.whole.sources[label.s], -2), to_numpy(self.whole.targets[label.t], -2)
-        counts = np.bincount(targets[targets >= 0])
-        words = self.whole.prepared[label.state]["word"]
-        if len(counts) < 2:
-            held = f"has only the value {quoted(words[0].as_py())}" if len(counts) else "is blank"
-            problem = f"{held} in the target, so it tells no neighbour from another"
-        elif not (counts[sources[sources >= 0]] > is_one_table(self.job)).any():
-            problem = "has no value that a source shares with another row of the target"
-        else:
-            return
-        raise JobError(f"The label {quoted(label.name)} {problem}. Choose a column that sorts the rows into groups.")
 
     def _sample(self, work: NeighboursWork) -> pa.Table:
         """In the order of their lots, so that any first few are a fair sample too."""
@@ -70,7 +47,7 @@ class Study:
         for partition in work.partitions():
             split, lot = self.lots(partition["source_id"])
             if self.label:
-                lot = lot + to_numpy(partition[self.label.s].is_null())
+                lot = lot + to_numpy(partition[self.label.attribute.s].is_null())
             elif self.matches:
                 named = self.matches.rows["what" if self.matches.by_taste else "who"]
                 lot = lot + ~to_numpy(pc.is_in(partition["source_id"], named))
@@ -95,7 +72,7 @@ class Study:
         if is_one_table(self.job):
             kept &= self.lots(trial.targets["target_id"])[0] >= self.evidence.holdout
         if self.label:
-            kept &= to_numpy(trial.targets[self.label.t].is_valid())
+            kept &= to_numpy(trial.targets[self.label.attribute.t].is_valid())
         return trial.of_targets(kept)
 
     def truth(self, trial: Trial) -> Truth:
@@ -103,5 +80,4 @@ class Study:
         if self.matches:
             return self.matches.among(whole(trial.sources["source_id"]), whole(trial.targets["target_id"]))
         assert self.label
-        codes = trial.sources[self.label.s], trial.targets[self.label.t]
-        return Labels(*(to_numpy(column.cast(pa.float64()), np.nan) for column in codes))
+        return self.label.truth(trial)

@@ -66,9 +66,11 @@ class Trial:
 
     def allowing(self, truth: Truth) -> Self:
         """A job may well exclude the very pairs that are known to be good, such as past purchases."""
+        if not isinstance(truth, Matches):
+            return self
         sources, targets = self.excluded()
-        others = ~truth.good(sources, targets)
-        return self.excluding(sources[others], targets[others]) if isinstance(truth, Matches) else self
+        others = ~truth.outcomes(sources, targets)
+        return self.excluding(sources[others], targets[others])
 
     def barred(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Whether each of these pairs is excluded, or is a row with itself."""
@@ -98,8 +100,8 @@ class Trial:
         return ranks(self.rows(job)["neighbours"], self.shape)
 
     def score(self, job: NeighboursJob, truth: Truth) -> tuple[str, np.ndarray]:
-        """The name of the score to raise, and its value for each judged source."""
-        return next(iter(truth.scores(self.nearest(job), job.k).items()))
+        """The name of the score to improve, and its value for each judged source."""
+        return next(iter(truth.scores(self.rows(job)["neighbours"], job.k).items()))
 
 
 def changed(job: NeighboursJob, changes: Changes) -> NeighboursJob:

@@ -15,16 +15,18 @@ from nearkin.tasks.tune.truth import Labels
 
 
 @pytest.mark.parametrize("keys", [{}, {"metric": "manhattan", "normalise": False}, {"metric": "supremum"}])
-def test_gradients(keys, monkeypatch):
+@pytest.mark.parametrize("error", [None, 0.1])
+def test_gradients(keys, error, monkeypatch):
     monkeypatch.setattr("nearkin.tasks.tune.objective.TOLERANCE", 1e-13)
     random = np.random.default_rng(0)
     distances = random.choice([*random.random(50), 0, 1], (4, 600))
     distances[1, ::7] = np.nan
-    pairs = Candidates(np.arange(600) // 60, distances, random.random(600) < 0.3, random.choice([1.0, 3.0], 600))
+    outcomes = random.normal(size=600) if error else random.random(600) < 0.3
+    pairs = Candidates(np.arange(600) // 60, distances, outcomes, random.choice([1.0, 3.0], 600))
     job = parse_job({"source": "rows.csv", "attributes": {"a": "numeric"}, **keys})
-    objective, at = Objective(job, pairs, np.ones(4, bool), [1, 10]), random.normal(0, 0.5, 8)
+    objective, at = Objective(job, pairs, np.ones(4, bool), [1, 10], error), random.normal(0, 0.5, 8)
     measured = approx_fprime(at, lambda logs: objective(logs[:4], logs[4:])[0], 1e-7)
-    assert np.concatenate(objective(at[:4], at[4:])[1:]) == pytest.approx(measured, abs=1e-4)
+    assert np.concatenate(objective(at[:4], at[4:])[1:]) == pytest.approx(measured, abs=1e-4, rel=1e-4)
     assert abs(measured).max() > 1e-2
 
 
