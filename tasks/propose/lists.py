@@ -1,7 +1,7 @@
 """Recognises cells that hold several values: tags, paths, vectors and points."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -91,11 +91,16 @@ def _are_several_paths(texts: list[str], separator: str, between: str) -> bool:
     """A comma may also be part of a name. But then what follows it begins no path, and follows nothing else."""
     cells = [[piece.strip() for piece in re.split(rf"(?<!\\){re.escape(between)}", text)] for text in set(texts)]
     tops = {pieces[0].split(separator)[0].strip() for pieces in cells}
-    followed = defaultdict(set)
-    for first, *later in cells:
-        for piece in (piece for piece in later if separator in piece):
-            followed[piece.split(separator)[0].strip()].add(first.split(separator)[-1])
-    return any(top in tops or len(before) > 2 or between != "," for top, before in followed.items())
+    # For each later piece that is a path: its top, and the end of the piece that the cell begins with.
+    later = [
+        (piece.split(separator)[0].strip(), first.split(separator)[-1])
+        for first, *others in cells
+        for piece in others
+        if separator in piece
+    ]
+    followed = Counter(top for top, _ in set(later))
+    new_paths = sum(top in tops or followed[top] > 1 for top, _ in later)
+    return new_paths > max(len(later) / 2, len(cells) / 100)
 
 
 def _are_tags(texts: list[str], separator: str, listing: bool) -> bool:

@@ -14,7 +14,7 @@ from nearkin.tasks.propose.names import LONG_TEXT, PRODUCT_CODE, guess_id, name_
 from nearkin.tasks.propose.pairing import Pair, for_both, pair_up
 from nearkin.tasks.propose.profile import Column
 from nearkin.tasks.propose.tables import Profile
-from nearkin.tasks.propose.texts import describing_texts, linking_texts, name_within, over, with_meaning
+from nearkin.tasks.propose.texts import AMOUNT_NAME, describing_texts, linking_texts, name_within, over, with_meaning
 from nearkin.tasks.propose.types import CHARACTERS, CONTACT_NAME, URL, guess_type
 from nearkin.tasks.propose.weights import weighted
 
@@ -28,7 +28,10 @@ class Side:
     def __init__(self, found: Profile) -> None:
         id = found.keys.get("id", guess_id(found.columns))
         self.names = name_columns(found.columns, id, found.keys.get("label"))
-        label = next((column.name for column in self.names if column.name != id), None)
+        texts = [
+            c for c in found.columns if 1.8 <= c.length < LONG_TEXT and c.variety > 0.9 and guess_type(c).type == "text"
+        ]
+        label = next((c.name for c in self.names or texts if c.name != id), None)
         self.keys = found.keys | {"id": id} | ({"label": label} if label and "label" not in found.keys else {})
         numbered = "no column of ids is filled in and free of repeats, so the rows are numbered"
         self.notes, self.label = found.notes + [numbered] * (id is None), found.table.label
@@ -136,8 +139,14 @@ def _is_spelled(pair: Pair) -> bool:
     ):
         return False
     words = all(guess.used and guess.type in ("text", "tags", "categorical") for guess in pair)
-    return any(guess.identifies for guess in pair) or (
-        words and any(len(column.few) not in range(1, 9) for column in columns)
+    # Dates of birth and postcodes as digits, which one typing error moves far.
+    digits = all(column.has_digits_only and len(str(column.values[0])) > 4 for column in columns) and not any(
+        column.named(AMOUNT_NAME) for column in columns
+    )
+    return (
+        digits
+        or any(guess.identifies for guess in pair)
+        or (words and any(len(column.few) not in range(1, 9) for column in columns))
     )
 
 

@@ -68,6 +68,11 @@ class Column:
         return is_number(self.type) and all(value % 1 == 0 for value in self.values)
 
     @property
+    def has_digits_only(self) -> bool:
+        """Whether its values are whole numbers, typed or as text."""
+        return self.is_whole or self.share(r"^\d+$") > 0.9
+
+    @property
     def blank_share(self) -> float:
         """Stray values among numbers or dates count as blank."""
         return 1 - (self.filled - (self.written.stray_rows if self.written else 0)) / self.rows
@@ -92,9 +97,8 @@ class Column:
 
     @cached_property
     def words(self) -> list[str]:
-        """The words of its name: `userId` has `user` and `id`. Of a name that is a URL, only the end counts."""
-        name = re.sub(r"^\w+://.*[/#](?=.)", "", self.name)
-        return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        """The words of its name: `userId` has `user` and `id`."""
+        return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", short_name(self.name)).lower())
 
     def named(self, pattern: str) -> bool:
         """Whether its name, as words with one space between them, is of the pattern."""
@@ -107,6 +111,11 @@ class Column:
     def read(self, kind: Kind) -> pa.Array:
         """All its values: null where one is blank or is not of that kind."""
         return self.table.read([ColumnSpec(self.name, kind, self.table.name)])[0]
+
+
+def short_name(name: str) -> str:
+    """Linked data names its columns by URLs, of which the end is enough."""
+    return re.sub(r"^\w+://.*[/#](?=.)", "", name)
 
 
 def profile(table: Table, spec: Input, threads: int) -> list[Column]:

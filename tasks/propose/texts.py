@@ -9,6 +9,7 @@ from nearkin.tasks.propose.profile import Column
 from nearkin.tasks.propose.types import CHARACTERS, URL, WORDS
 
 MEANING = {"type": "meaning"}
+AMOUNT_NAME = r"(.* )?(price|cost|count|vote|weight|rating|score|salary|income|revenue|budget|amount)s?( .*)?"
 _WORDY = ("text", "categorical", "tags", "hierarchy")
 Sides = tuple[list[Column], list[Column]]
 """Columns of the source, and of the target."""
@@ -59,9 +60,9 @@ def _tells(guess: Guess, paired: bool) -> bool:
     if guess.identifies:
         return column.share(URL) < 0.5 and (paired or not column.named(r"\w*id|.* (id|uuid|key)"))
     if not guess.used:
-        return column.is_text and column.distinct > 1 and not column.written
+        return column.is_text and column.distinct > 1 and (column.kind != "number" or column.has_digits_only)
     if guess.type in ("numeric", "interval"):
-        return column.is_whole and not column.named(r"(.* )?(price|cost|count|votes|weight|rating|score)s?")
+        return column.has_digits_only and not column.named(AMOUNT_NAME)
     return guess.type in (*_WORDY, "date")
 
 

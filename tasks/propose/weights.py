@@ -10,6 +10,7 @@ from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.propose.combined import taxonomy
 from nearkin.tasks.propose.guess import Guess, Proposal
+from nearkin.tasks.propose.profile import short_name
 from nearkin.tasks.tune.balance import BALANCED, balanced_weights
 from nearkin.tasks.tune.linkage import LINKED, linking_weights
 from nearkin.tasks.tune.sample import sampled
@@ -97,11 +98,8 @@ def _finished(proposal: Proposal, guesses: list[Guess], note: str) -> Proposal:
     names: dict[Guess, str] = {}
     for guess in sorted((g for g in guesses if g.used), key=lambda g: len(g.columns) > 1 or "target" in g.keys):
         taken = set(map(folded, names.values()))
-        candidates = [
-            guess.name,
-            f"{guess.name}_{guess.keys.get('tokens', 'words' if guess.type == 'text' else guess.type)}",
-        ]
-        candidates += [f"{guess.name}_{number}" for number in range(2, len(names) + 2)]
+        stem = short_name(guess.name)
+        candidates = [stem, f"{stem}_{guess.type}", *(f"{stem}_{number}" for number in range(2, len(names) + 2))]
         names[guess] = next(name for name in candidates if folded(name) not in taken)
     named = [g if names.get(g, g.name) == g.name else replace(g, name=names[g], keys=_with_columns(g)) for g in guesses]
     return replace(proposal, guesses=named, notes=proposal.notes | {"attributes": note})

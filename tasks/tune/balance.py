@@ -36,8 +36,9 @@ def balanced_weights(job: NeighboursJob, trial: Trial, taxonomy: Collection[str]
     says = np.array([SAYS.get(type, SAY_OF_AMOUNTS) for type in types.values()]) * shares ** (1 / power)
     leads = np.array([type == "hierarchy" or name in taxonomy for name, type in types.items()])
     if not leads.all():
-        says[leads] = LEAD * np.linalg.norm(says[~leads]) / max(leads.sum(), 1)
+        says[leads] = LEAD * np.linalg.norm(says[~leads]) / max(leads.sum(), 1) ** 0.5
     weights = (says / typical_differences(distances)) ** power
+    weights[abs(weights - 1) < 0.1] = 1  # which a job need not spell out
     return {name: {"weight": two_digits(weight)} for name, weight in zip(types, weights, strict=True)}
 
 

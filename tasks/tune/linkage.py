@@ -18,7 +18,9 @@ CLEAR_RATIO, CLEAR_DISTANCE = 0.7, 0.6
 """A match is clear if it is within this distance, and within this share of the runner-up's."""
 LEAST_CLEAR, LEAST_CLEAR_SHARE = 10, 0.05
 """With fewer clear matches, the tables are taken to list different things."""
-PRIOR_OF_COLUMNS = 0.7
+PRIORS_OF_CHARACTERS, PRIOR_OF_WORDS, PRIOR_OF_COLUMNS = (2.4, 1.1), 0.7, 1.1
+SHARPNESS = 0.25
+"""The share of an amount's typical difference from which two rows count as disagreeing in it."""
 MOST_GAIN = 2
 """The most by which the evidence multiplies a prior weight."""
 STEADINESS = 1.5
@@ -33,7 +35,7 @@ def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
     wishes = any(getattr(spec, "match", "").startswith(("min", "max")) for spec in specs.values())
     if not job.target or job.drops_self or wishes or not searched.any() or min(trial.shape) < max(LEAST_CLEAR, NEAREST):
         return None
-    priors = np.array([_prior(spec) for spec in specs.values()])
+    priors = _priors(list(specs.values()))
     bends = _bends(job, trial)
     job = changed(job.model_copy(update={"metric": "manhattan", "normalise": True, "k": NEAREST}), bends)
     trial = trial.of_sources(np.random.default_rng(0).permutation(trial.shape[0])[:SOURCES])
@@ -61,14 +63,21 @@ def _is_searched(spec: AttributeOptions) -> bool:
     return isinstance(spec, Text) and spec.missing != "skip"
 
 
-def _prior(spec: AttributeOptions) -> float:
-    if not (isinstance(spec, Text) and _is_searched(spec) and spec.tokens == "characters"):
-        return PRIOR_OF_COLUMNS
-    return 1.7
+def _priors(specs: list[AttributeOptions]) -> np.ndarray:
+    """The distances between texts of more columns lie closer together, so those need more weight."""
+    priors = np.array([PRIOR_OF_WORDS if _is_searched(spec) else PRIOR_OF_COLUMNS for spec in specs])
+    widths = {
+        place: np.size(spec.source) + np.size(spec.target)
+        for place, spec in enumerate(specs)
+        if isinstance(spec, Text) and _is_searched(spec) and spec.tokens == "characters"
+    }
+    widest, narrowest = PRIORS_OF_CHARACTERS
+    priors[sorted(widths, key=widths.__getitem__)[::-1]] = np.linspace(widest, narrowest, len(widths))
+    return priors
 
 
 def _bends(job: NeighboursJob, trial: Trial) -> Changes:
-    """Leniency for amounts, so that a typical difference costs about 1, as another word does.
+    """Leniency for amounts, so that a clear difference costs 1, as another word does.
 
     Without it nearly every pair would seem to agree in price, and rows that have none would fall behind.
     """
@@ -79,7 +88,9 @@ def _bends(job: NeighboursJob, trial: Trial) -> Changes:
     straight = {name: {"leniency": 1} if name in amounts else {"weight": 0} for name in specs}
     typical = typical_differences(random_distances(changed(job, straight), trial))
     names = [name for name in specs if name in amounts]
-    return {name: {"leniency": two_digits(difference)} for name, difference in zip(names, typical, strict=True)}
+    return {
+        name: {"leniency": two_digits(max(SHARPNESS * own, 0.001))} for name, own in zip(names, typical, strict=True)
+    }
 
 
 def _candidates(job: NeighboursJob, search: NeighboursJob, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
