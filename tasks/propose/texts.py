@@ -34,6 +34,8 @@ def name_within(names: list[Column]) -> Guess:
 
 def linking_texts(names: Sides, guesses: tuple[list[Guess], list[Guess]], paired: set[Column]) -> list[Guess]:
     """For tables of the same things. A value may stand in any column, so whole rows are compared too."""
+    if not all(own_names or any(map(_singles_out, own)) for own_names, own in zip(names, guesses, strict=True)):
+        return []
     whole = [
         list(dict.fromkeys([*own_names, *(c for guess in own for c in guess.columns if _tells(guess, c in paired))]))
         for own_names, own in zip(names, guesses, strict=True)
@@ -52,6 +54,10 @@ def linking_texts(names: Sides, guesses: tuple[list[Guess], list[Guess]], paired
         if all(sides) and (sides, keys) not in [view[1:3] for view in views[:place]]:
             distinct.append(over(name, sides, keys, note))
     return distinct
+
+
+def _singles_out(guess: Guess) -> bool:
+    return guess.columns[0].variety > 0.5 and (guess.identifies or (guess.used and guess.type == "text"))
 
 
 def _tells(guess: Guess, paired: bool) -> bool:

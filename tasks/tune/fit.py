@@ -20,6 +20,8 @@ FIT_SOURCES = 5_000
 FIT_DISTANCES = 10**7
 ROUNDS = 8
 LEAST_GAIN = 0.001
+ERROR_SCALE = 0.1
+"""An error that is 1% smaller counts as a gain of 0.001."""
 STEP = 2.0
 """The logarithm of the factor by which one round may stretch or shrink an attribute."""
 MOST_STRETCH = math.log(1e6)
@@ -60,7 +62,7 @@ class Fit:
         if not isinstance(self.truth, Amounts):
             return score
         self.error = max(score, 1e-300)
-        return -math.log(self.error)
+        return -ERROR_SCALE * math.log(self.error)
 
     def _climb(self, bend: bool) -> NeighboursJob:
         best = job = self.job

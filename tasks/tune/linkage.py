@@ -42,17 +42,13 @@ def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
     search = changed(job, {name: {"weight": float(w)} for name, w in zip(specs, priors * searched, strict=True)})
     targets, distances = _candidates(job, search, trial)
 
-    first = priors * np.where(searched, 1, 0.5)
-    totals = np.tensordot(first, np.nan_to_num(distances), 1) / np.tensordot(first, np.isfinite(distances), 1)
-    order = totals.argsort(axis=1)
-    totals, targets = (np.take_along_axis(values, order, 1) for values in (totals, targets))
-    nearest_source = np.full(trial.shape[1], np.inf)
-    np.minimum.at(nearest_source, targets, totals)
-    matched = (totals[:, 0] == nearest_source[targets[:, 0]]) & (totals[:, 0] < totals[:, 1])
-    clear = matched & (totals[:, 0] < np.minimum(CLEAR_RATIO * totals[:, 1], CLEAR_DISTANCE))
+    # Among enough rows some agree closely in their numbers by chance, so only the texts can prove a match.
+    _, matched, (first, second) = _mutual_matches(priors * searched, targets, distances)
+    clear = matched & (first < np.minimum(CLEAR_RATIO * second, CLEAR_DISTANCE))
     if clear.sum() < max(LEAST_CLEAR, LEAST_CLEAR_SHARE * min(trial.shape)):
         return None
 
+    order, matched, _ = _mutual_matches(priors * np.where(searched, 1, 0.5), targets, distances)
     effects = _effects(np.take_along_axis(distances, order[None], 2)[:, matched])
     weights = priors * np.clip(effects / max(effects[searched].mean(), 1e-9), 0.02, MOST_GAIN)
     return {name: {"weight": two_digits(w), **bends.get(name, {})} for name, w in zip(specs, weights, strict=True)}
@@ -99,7 +95,20 @@ def _candidates(job: NeighboursJob, search: NeighboursJob, trial: Trial) -> tupl
     sources, targets = to_numpy(lists["source_row"]), to_numpy(lists["target_row"])
     full = np.bincount(sources)[sources] == NEAREST
     distances = trial.apart(job, sources[full], targets[full])
-    return targets[full].reshape(-1, NEAREST), distances.reshape(len(distances), -1, NEAREST)
+    return targets[full].reshape(-1, NEAREST), distances.reshape(len(distances), full.sum() // NEAREST, NEAREST)
+
+
+def _mutual_matches(weights: np.ndarray, targets: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each source's candidates from near to far, whether the first is a match, and the first two distances.
+
+    A match is strictly the source's nearest target, and no other source is nearer to it.
+    """
+    totals = np.tensordot(weights, np.nan_to_num(distances), 1) / np.tensordot(weights, np.isfinite(distances), 1)
+    order = totals.argsort(axis=1)
+    totals, targets = (np.take_along_axis(values, order, 1) for values in (totals, targets))
+    nearest_source = np.full(targets.max(initial=0) + 1, np.inf)
+    np.minimum.at(nearest_source, targets, totals)
+    return order, (totals[:, 0] == nearest_source[targets[:, 0]]) & (totals[:, 0] < totals[:, 1]), totals.T[:2]
 
 
 def _effects(distances: np.ndarray) -> np.ndarray:

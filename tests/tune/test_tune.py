@@ -144,7 +144,7 @@ def test_the_weights_stay_if_nothing_is_to_be_learnt(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("", "Say what to learn from"),
+        ("--categories", "--categories says how"),
         ("--label area --pairs viewings.csv", "only one of"),
         ("--label colour", 'has no column "colour", which --label needs'),
         ("--label area --holdout 1", "--holdout must"),
