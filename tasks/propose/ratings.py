@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from nearkin import sql
 from nearkin.schemas.wording import listed, quoted
+from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.ingest import read_values
 from nearkin.tasks.ingest.cells import is_number
 from nearkin.tasks.propose.guess import Proposal
@@ -13,6 +14,7 @@ from nearkin.tasks.propose.names import ID_NAME, name_columns
 from nearkin.tasks.propose.numbers import MOST_LISTED, TIME_NAME
 from nearkin.tasks.propose.profile import Column
 from nearkin.tasks.propose.tables import Profile
+from nearkin.tasks.ratings.data.guards import placeholder
 
 _KEY = r"s? ?(id|name|no|nr|number|code|key|title)?"
 _USER = rf"(user|customer|member|client|reviewer|rater|visitor|viewer|reader|listener|buyer|critic){_KEY}"
@@ -98,9 +100,10 @@ def _long(found: Profile, roles: dict[str, Column]) -> Proposal:
         keys["header"] = [names[column] for column in found.columns]
     keys |= {role: names[column] for role, column in roles.items()}
     rating = roles.get("rating")
-    if rating and rating.written and rating.written.strays:
-        keys["missing_value"] = rating.written.strays
-    if not rating and any(column.named("rating") for column in found.columns):
+    if rating and (blanks := _blanks(rating)):
+        keys["missing_value"] = blanks
+        notes.append(f"{listed(blanks, 3)} is taken for no rating")
+    if not rating and any(column.named("ratings?") for column in found.columns):
         keys["rating"] = None
     if blank := [names[roles[role]] for role in ("user", "item") if roles[role].filled < table.rows]:
         keys["where"] = " and ".join(f"{sql.name(name)} is not null" for name in blank)
@@ -121,6 +124,13 @@ def _long(found: Profile, roles: dict[str, Column]) -> Proposal:
     if others := [column.name for column in unused if not column.named(_EVENT)]:
         proposal.remarks.append(f"Left out: {listed(others, 30)}.")
     return proposal
+
+
+def _blanks(rating: Column) -> list[str]:
+    """The values among the ratings that are words, or placeholders such as -1."""
+    numbers = to_numpy(rating.read("number").drop_null())
+    found = placeholder(numbers, wide=False) if len(numbers) else None
+    return [*(rating.written.strays if rating.written else []), *([f"{found[0]:g}"] if found else [])]
 
 
 def _content(found: Profile, roles: dict[str, Column]) -> dict[str, Any]:

@@ -35,7 +35,13 @@ def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], optio
     assert isinstance(job, NeighboursJob)
     try:
         job, trial = sampled(job, options)
-    except JobError:
+    except JobError as error:
+        # A fault of one attribute, such as two units, costs only that attribute.
+        faults = dict(fault.splitlines()[0].partition(": ")[::2] for fault in error.faults)
+        mended = {g: g.unreadable(why) for key, g in tried.items() if (why := faults.get(f"attributes.{key}"))}
+        if 0 < len(mended) < len(tried):
+            plain, linking = ([mended.get(guess, guess) for guess in guesses] for guesses in (plain, linking))
+            return weighted(proposal, plain, linking, options)
         return _finished(proposal, plain if any(guess.used for guess in plain) else linking, _UNBALANCED)
 
     def only(guesses: list[Guess]) -> NeighboursJob:

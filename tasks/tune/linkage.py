@@ -18,6 +18,8 @@ CLEAR_RATIO, CLEAR_DISTANCE = 0.7, 0.6
 """A match is clear if it is within this distance, and within this share of the runner-up's."""
 LEAST_CLEAR, LEAST_CLEAR_SHARE = 10, 0.05
 """With fewer clear matches, the tables are taken to list different things."""
+MOST_OF_FEW = 0.7
+"""Of tables too small for that many, this share of the rows is enough."""
 PRIORS_OF_CHARACTERS, PRIOR_OF_WORDS, PRIOR_OF_COLUMNS = (2.4, 1.1), 0.7, 1.1
 SHARPNESS = 0.25
 """The share of an amount's typical difference from which two rows count as disagreeing in it."""
@@ -33,11 +35,11 @@ def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
     searched = np.array([_is_searched(spec) for spec in specs.values()])
     # A minimum or a maximum is a wish, so the source is no list of the target's things.
     wishes = any(getattr(spec, "match", "").startswith(("min", "max")) for spec in specs.values())
-    if not job.target or job.drops_self or wishes or not searched.any() or min(trial.shape) < max(LEAST_CLEAR, NEAREST):
+    if not job.target or job.drops_self or wishes or not searched.any() or min(trial.shape) < RUNNERS_UP:
         return None
     priors = _priors(list(specs.values()))
     bends = _bends(job, trial)
-    job = changed(job.model_copy(update={"metric": "manhattan", "normalise": True, "k": NEAREST}), bends)
+    job = changed(job.model_copy(update={"metric": "manhattan", "normalise": True}), bends)
     trial = trial.of_sources(np.random.default_rng(0).permutation(trial.shape[0])[:SOURCES])
     search = changed(job, {name: {"weight": float(w)} for name, w in zip(specs, priors * searched, strict=True)})
     targets, distances = _candidates(job, search, trial)
@@ -45,7 +47,8 @@ def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
     # Among enough rows some agree closely in their numbers by chance, so only the texts can prove a match.
     _, matched, (first, second) = _mutual_matches(priors * searched, targets, distances)
     clear = matched & (first < np.minimum(CLEAR_RATIO * second, CLEAR_DISTANCE))
-    if clear.sum() < max(LEAST_CLEAR, LEAST_CLEAR_SHARE * min(trial.shape)):
+    rows = min(trial.shape)
+    if clear.sum() < max(min(LEAST_CLEAR, MOST_OF_FEW * rows), LEAST_CLEAR_SHARE * rows):
         return None
 
     order, matched, _ = _mutual_matches(priors * np.where(searched, 1, 0.5), targets, distances)
@@ -91,11 +94,12 @@ def _bends(job: NeighboursJob, trial: Trial) -> Changes:
 
 def _candidates(job: NeighboursJob, search: NeighboursJob, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
     """For the sources that `search` gives a full list: their targets, and each attribute's distance to those."""
-    lists = trial.rows(search)["neighbours"].sort_by("source_row")
+    k = min(NEAREST, trial.shape[1])
+    lists = trial.rows(search.model_copy(update={"k": k}))["neighbours"].sort_by("source_row")
     sources, targets = to_numpy(lists["source_row"]), to_numpy(lists["target_row"])
-    full = np.bincount(sources)[sources] == NEAREST
+    full = np.bincount(sources)[sources] == k
     distances = trial.apart(job, sources[full], targets[full])
-    return targets[full].reshape(-1, NEAREST), distances.reshape(len(distances), full.sum() // NEAREST, NEAREST)
+    return targets[full].reshape(-1, k), distances.reshape(len(distances), full.sum() // k, k)
 
 
 def _mutual_matches(weights: np.ndarray, targets: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -32,6 +32,7 @@ SHEET = {
     "height": [n or "about 3" for n in ROWS],
 }
 TYPES = {
+    "Name": "text",
     "Price": "numeric",
     "weight": "numeric",
     "added": "date",
@@ -45,6 +46,7 @@ TYPES = {
     "about": "text",
     "embedding": "vector",
     "place": "location",
+    "height": "numeric",
 }
 
 
@@ -69,7 +71,7 @@ def test_a_product_sheet_gets_a_job_that_runs(init, capsys):
     job = init("\n".join(";".join(map(str, row)) for row in [SHEET, *zip(*SHEET.values(), strict=True)]))
     assert (job.source.id, job.source.label, types(job)) == ("SKU", "Name", TYPES)
     text = capsys.readouterr().out
-    for why in ("the same value", "it is empty", "a value of its own", 'but not "about 3"', "it is the label"):
+    for why in ("the same value", "it is empty", "a value of its own"):
         assert why in text.partition("Left out:")[2]
     assert len(rank_in_memory(job)["neighbours"]) == 120
 
@@ -127,7 +129,7 @@ def test_python_tables_are_guessed_alike():
 def test_real_stores(real_data):
     job = parse_job(guess_job({"source": {"path": real_data / "bestbuy_stores.csv"}}))
     expected = {"type": "categorical", "services": "tags", "place_path": "hierarchy", "place": "location"}
-    assert types(job) == expected | {"hours": "tags"}
+    assert types(job) == expected | {"hours": "tags", "name": "text"}
 
 
 def test_small_numbers_with_gaps_need_not_be_ratings(tmp_path):
