@@ -129,7 +129,8 @@ def profile(table: Table, spec: Input, threads: int) -> list[Column]:
 
 
 def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
-    if pa.types.is_duration(values.type) or (is_number(values.type) and not pa.types.is_integer(values.type)):
+    is_span = pa.types.is_duration(values.type) or pa.types.is_interval(values.type)
+    if is_span or (is_number(values.type) and not pa.types.is_integer(values.type)):
         values = values if pa.types.is_float64(values.type) else read_values(values, "number")
     elif isinstance(values.type, pa.BaseExtensionType):
         values = values.storage if pa.types.is_nested(values.type.storage_type) else read_values(values, "text")
