@@ -80,11 +80,17 @@ class Attribute:
 
     def shown(self, side: Side) -> str:
         """The SQL for its value as text, in a row of the table `source` or `target`."""
-        return self.encoder.shown([f"{side}.{sql.name(column)}::varchar" for column in self.columns(side)])
+        return self.encoder.shown([column_text(side, column) for column in self.columns(side)])
 
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:
         """The source's features, from the columns that `needs` named."""
         return self.mapping.encode(columns) if self.mapping else self.encoder.encode(self.encoder.combine(columns))
+
+
+def column_text(table: str, column: str) -> str:
+    """The SQL for a cell as text. A year or an ISBN in a column of floats gets no ".0"."""
+    own = f"{table}.{sql.name(column)}"
+    return rf"if(typeof({own}) in ('DOUBLE', 'FLOAT'), regexp_replace({own}::varchar, '\.0$', ''), {own}::varchar)"
 
 
 def attributes_of(job: NeighboursJob, prepared: Tables | None = None) -> list[Attribute]:

@@ -12,6 +12,7 @@ from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.neighbours.attribute import attributes_of
+from nearkin.tasks.publish.outputs.tables import main_list
 
 FEWEST_ROWS = 1_000
 """Smaller tables change by large shares for ordinary reasons, so a default limit leaves them alone."""
@@ -98,10 +99,7 @@ def _blank_shares(db: Connection, database: str, table: str, wanted: set[str]) -
 
 def _churn(db: Connection, job: Job) -> Iterator[CheckOutcome]:
     """Checks the lists that people are shown: the recommendations or picks where the job has them."""
-    if isinstance(job, NeighboursJob):
-        table = "picks" if job.has_picks else "neighbours"
-    else:
-        table = "recommendations" if job.recommend else "neighbours"
+    table = main_list(job)
     if (most := job.checks.max_churn) is not None and _rows(db, "previous", table):
         [(before, left)] = db.rows(sql.render("checks/churn", table=table, changes=_CHANGES[table]))
         words = f"{left:,} of the {before:,} pairs in {table} left. That is {_percent(left / before)}, and"

@@ -13,8 +13,8 @@ from nearkin.schemas.tables.inputs import UNREADABLE, VALUE, WRITTEN, broken_inp
 from nearkin.schemas.tables.validation import BLANK, REPEATED, WRONG_TYPE
 from nearkin.tasks.common.arrays import to_numpy, whole
 from nearkin.tasks.ingest.cells import spelled
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.ingest.parsing.values import Style, converted, present
-from nearkin.tasks.ingest.table import Finding
 
 _REMEDIES = {
     BLANK: "Fill them in, or remove the rows.",

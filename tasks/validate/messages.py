@@ -11,7 +11,7 @@ from nearkin.schemas.tables.validation import BLANK
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.ingest import Table
 from nearkin.tasks.ingest.cells import plain
-from nearkin.tasks.ingest.table import Finding
+from nearkin.tasks.ingest.findings import Finding
 
 MAX_FAULTS = 30
 _VALUES, _ROWS = 5, 4

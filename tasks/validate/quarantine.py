@@ -5,7 +5,7 @@ import pyarrow as pa
 from nearkin import sql
 from nearkin.tasks.common.database import fetch
 from nearkin.tasks.ingest import ROW, Table
-from nearkin.tasks.ingest.table import Finding
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.validate.messages import singular
 
 

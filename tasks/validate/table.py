@@ -12,7 +12,7 @@ from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.tables.validation import BLANK
 from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.ingest import ROW, Table
-from nearkin.tasks.ingest.table import Finding
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.validate.checks import ReadColumn, check_columns
 from nearkin.tasks.validate.messages import MAX_FAULTS, capped, describe, merged
 from nearkin.tasks.validate.quarantine import quarantine

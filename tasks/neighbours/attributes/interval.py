@@ -13,7 +13,7 @@ from nearkin.sql import literal
 from nearkin.tasks.common.arrays import nulls, to_numpy
 from nearkin.tasks.ingest import ROW, Table
 from nearkin.tasks.ingest.cells import spelled
-from nearkin.tasks.ingest.table import Finding
+from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.neighbours.attributes.base import Encoder, Side
 from nearkin.tasks.neighbours.attributes.numeric import DAY, halves
 from nearkin.tasks.neighbours.index.forms import Intervals
