@@ -81,8 +81,9 @@ class Draft:
             self._db.execute(sql.render("publish/ranked", table=table, files=paths, kept=kept))
 
     def _add_rejected(self) -> dict[str, float]:
-        if not self._db.rows("from duckdb_tables() where database_name = 'memory' and table_name = 'rejected'"):
+        if self._record.job.on_bad_rows != "quarantine":
             return {}
+        self._db.execute(sql.render("publish/rejected"))
         [(count,)] = self._db.rows("create table result.rejected as from memory.rejected")
         return {"rejected": count}
 

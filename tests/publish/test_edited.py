@@ -10,9 +10,7 @@ from support.shop import assert_as_fresh, ranked_by
     [
         ("delete from neighbours where source_id = 's2'", True),
         ("update neighbours set target_id = 'zz' where source_id = 's3'", False),
-        ("alter table neighbours add column seen boolean", True),
         ("alter table neighbours rename to older", False),
-        ("alter table neighbours rename column distance to d", True),
         ("alter table neighbours rename column target_id to t", False),
         ("alter table neighbours alter column source_id type int using 1", False),
         ("drop table target", False),

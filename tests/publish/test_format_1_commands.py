@@ -4,9 +4,12 @@ The archive has three jobs with their tables, the results that 0.1.0 wrote, and 
 Never write it again: add another.
 """
 
+import base64
 import csv
 import json
+import re
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -53,7 +56,8 @@ def test_a_command_gives_the_answer_that_it_gave(case, capsys):
 def test_a_result_is_reported_on_and_run_over(name, row):
     result = f"{name}.duckdb"
     assert main(["report", result, "--out", "report.html"]) == 0
-    assert row in Path("report.html").read_text()
+    blocks = re.findall(r"eJ[\w+/]{20,}=*", Path("report.html").read_text())
+    assert any(row.encode() in zlib.decompress(base64.b64decode(block)) for block in blocks)
     assert main(["run", f"{name}.yaml", "--direct"]) == 0
     assert rows(result, "select run, format_version, checks from runs") == [(1, 1, None), (2, 2, "[]")]
     nearkin.run(f"{name}.yaml", out="fresh.duckdb")

@@ -191,6 +191,10 @@ def test_quarantined_rows_are_published(shop):
     assert shop.run().counts["rejected"] == 1
     assert "large" in str(shop.rows("from rejected"))
     assert ("s0",) not in shop.rows("select source_id from neighbours")
+    del shop.source[0]
+    shop.save()
+    shop.run()
+    assert shop.rows("select reasons from rejected") == []
 
 
 def test_a_private_result_stays_private(shop, stale):

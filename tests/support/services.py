@@ -49,6 +49,9 @@ class Prefect:
             "AWS_CONFIG_FILE": os.devnull,
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
         }
+        # These poll the database for as long as a server runs, and no test needs them.
+        idle = ["CANCELLATION_CLEANUP", "FOREMAN", "LATE_RUNS", "PAUSE_EXPIRATIONS", "REPOSSESSOR", "SCHEDULER"]
+        self.env |= {f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false" for service in idle}
         if url:
             self.env["PREFECT_API_URL"] = url
 

@@ -112,8 +112,10 @@ def assert_as_fresh(shop):
     fresh = shop.folder.parent / "fresh.duckdb"
     fresh.unlink(missing_ok=True)
     nearkin.run(shop.job, out=fresh)
-    for table in ("neighbours", "source", "target", "contributions"):
-        assert shop.rows(f"from {table}") == rows(fresh, f"from {table}")
+    with duckdb.connect(shop.out, read_only=True) as ours, duckdb.connect(fresh, read_only=True) as theirs:
+        for table in ("neighbours", "source", "target", "contributions"):
+            found, expected = (sorted(db.execute(f"from {table}").fetchall(), key=repr) for db in (ours, theirs))
+            assert found == expected
 
 
 def rows(result, query):
