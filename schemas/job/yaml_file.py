@@ -113,8 +113,9 @@ class JobFile:
 
     def _text(self, node: Node) -> str:
         """JSON writes an emoji as the escapes of its two halves in UTF-16, which YAML leaves apart."""
+        text: str = node.value
         try:
-            return str(node.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+            return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeError:
             raise JobError(f"{self._line(node)}: a \\u escape is only half of a character. Write the whole.") from None
 
