@@ -119,15 +119,18 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         return True
     tops = [top for top, _ in numeric if is_number(top)]
     could_be_names = len(set(tops)) == len(tops) > 1 and all(map(str.isdigit, tops)) and not is_number(row[0])
-    if could_be_names and (len(tops) > 3 or tops == sorted(tops, key=int)) and len(tops) == len(columns) - 1:
-        return False
-    return any(_is_among(top, cells) for top, cells in numeric if is_number(top))
+    among = [_is_among(top, cells) for top, cells in numeric if is_number(top)]
+    if could_be_names and len(tops) == len(columns) - 1:
+        is_wide = len(tops) > 3 or tops == sorted(tops, key=int) or re.fullmatch("user|name|.*id", folded(row[0]))
+        return all(among) and not is_wide
+    return any(among)
 
 
 def _belongs(top: str, cells: Sequence[str]) -> bool:
     """True for a text that recurs below, differs from one there only in its digits, or is a date above dates."""
     if not re.search(r"\d", top):
-        return top in cells
+        # A form's export writes a ticked box as the column's own name.
+        return top in cells and len(set(cells)) > 1
     shapes = {re.sub(r"\d+", "0", cell) for cell in cells}
     return re.sub(r"\d+", "0", top) in shapes or all(parse_date(c, "either") for c in (top, "".join(cells[:1])))
 
@@ -143,11 +146,11 @@ def _is_among(top: str, cells: Sequence[str]) -> bool:
 
 def _is_units(row: Row, below: Sequence[Row]) -> bool:
     """True for a row that says nothing but in words above numbers, such as `kg`, or in brackets."""
-    if any(map(is_number, row)):
+    if any(is_number(cell) or re.search(r"\b\d+$", cell) for cell in row):
         return False
     words = [(top, cells) for top, cells in _columns(row, below) if not _NO_UNIT.fullmatch(top)]
     above_numbers = [top not in cells and _mostly_numbers(cells) for top, cells in words]
-    in_brackets = [bool(re.fullmatch(r"\(.*\)|\[.*\]", top)) for top, _ in words]
+    in_brackets = [bool(re.fullmatch(r"(?i)\(.*\)|\[.*\]|units?:?", top)) for top, _ in words]
     if not words:
         return "-" in row and set(row) <= {"", "-"}
     return any(above_numbers) and all(map(max, above_numbers, in_brackets))

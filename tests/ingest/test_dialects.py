@@ -87,7 +87,7 @@ def test_a_file_with_no_header(read, rows):
     assert "`header` names 2" in read.fault("\n".join(rows), {}, header=["a", "b"])
 
 
-@pytest.mark.parametrize("header", ["country,2019,2020", "user,1,2", "name,q1,q2", ",5,3"])
+@pytest.mark.parametrize("header", ["country,2019,2020", "user,1,2", "name,q1,q2", "user,3,1", "who,101,7", ",5,3"])
 def test_a_header_may_hold_numbers(read, header):
     assert read.table(f"{header}\nAnn,2,3\nBob,1,4", {}).rows == 2
 
@@ -132,6 +132,12 @@ def test_one_bad_byte_is_named_by_its_row(read, encoding):
     assert "(row 4)" in read.fault(content, {"id": "id"}, encoding=encoding)
     lines = '{"x": "Köln"}\n{"x": ["caf'.encode() + b'\xe9"]}\n'
     assert "(row 2)" in read.fault(lines, {}, name="t.jsonl", encoding=encoding)
+
+
+def test_text_in_the_macs_encoding_is_not_taken_for_another(read):
+    content = "id,x\na,Genève\nb,Besançon\nc,Zürich".encode("mac_roman")
+    assert "garbled" in read.fault(content, KINDS)
+    assert read(content, KINDS, encoding="mac_roman")[1] == ["Genève", "Besançon", "Zürich"]
 
 
 def test_a_line_without_end_is_refused_before_it_is_read(read, monkeypatch):

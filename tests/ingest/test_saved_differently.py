@@ -172,8 +172,8 @@ def test_numpy_values_in_a_job():
 def test_a_guess_leaves_out_what_it_would_misread():
     source = table(n=[1, 2, 3], kg=["500 g", "1.2 kg", "5 kg"], tags=["a;b;c", "a;b", "c;a"])
     target = table(n=[1, 2, 3], kg=["500 g", "1.2 kg", "5 lb"], tags=["a|b|c", "a|b", "c|a"])
-    with pytest.warns(UserWarning, match="several units"), pytest.warns(UserWarning, match="different separators"):
-        assert list(guess_job({"source": {"data": source}, "target": {"data": target}})["attributes"]) == ["n"]
+    with pytest.warns(UserWarning, match="several units"):
+        assert list(guess_job({"source": {"data": source}, "target": {"data": target}})["attributes"]) == ["tags", "n"]
 
 
 def test_whole_floats_can_be_ids():

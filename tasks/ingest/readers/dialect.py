@@ -81,13 +81,10 @@ def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width:
         usual, agreeing = max(Counter(map(len, rows)).items(), key=lambda pair: pair[1], default=(0, 0))
         named = max((matches(row, wanted) for row in rows), default=0)
         # Spaces stand inside cells too.
-        if (
-            delimiter == " "
-            and named < 2
-            and usual != width
-            and not all(is_number(c) for r in rows[1:] for c in r if c)
-        ):
-            return (-1,)
+        if delimiter == " " and named < 2 and usual != width:
+            is_matrix = agreeing == len(rows) and all(is_number(cell) for row in rows[1:] for cell in row if cell)
+            if not is_matrix:
+                return (-1,)
         filled = sum(bool(cell) for row in rows if len(row) == usual for cell in row)
         return usual == width > 0, named, usual > 1, delimiter != " ", agreeing, filled, -usual
 

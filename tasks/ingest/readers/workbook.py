@@ -46,7 +46,8 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         return grid(name).sheet(spec, wanted)
     except (fastexcel.FastExcelError, ParseError, ExpatError, zipfile.BadZipFile) as error:
         reason = str(error).splitlines()[0]
-        raise JobError(f"{file.label} can't be read as a workbook: {reason}. Save it again as XLSX or CSV.") from None
+        remedy = "Save it again as XLSX or CSV or, if it is a zip archive, unpack it."
+        raise JobError(f"{file.label} can't be read as a workbook: {reason}. {remedy}") from None
 
 
 def _facts(content: bytes, name: str, label: str) -> SheetFacts:
