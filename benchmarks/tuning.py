@@ -33,7 +33,7 @@ def _adult(folder: Path) -> Row:
     cost, before, after = tuned(folder, "adult", keys, "--label", "income")
     note = (
         f"held-out rows' neighbours with another label: {1 - before:.1%} → {1 - after:.1%}, "
-        f"{(after - before) / (1 - before):.1%} fewer; aim: 15% fewer, under 60 s"
+        f"{(after - before) / (1 - before):.1%} fewer"
     )
     return Row("`nearkin tune --label income`, adult.csv", cost, note=note)
 

@@ -38,7 +38,7 @@ def write_job(tables: dict[str, dict[str, Any]], out: Path, *, force: bool, rati
             continue
         if not is_url(table["path"]):
             table["path"] = _from(out.parent.resolve(), Path(table["path"]).expanduser())
-        elif (public := _without_password(table["path"])) != table["path"]:
+        elif (public := without_password(table["path"])) != table["path"]:
             table["path"], proposal.notes[key] = public, "the password comes from PGPASSWORD or ~/.pgpass"
     if out.with_suffix(".duckdb").resolve() in [Path(path).resolve() for path in paths]:
         proposal.keys["out"] = f"{out.stem}-result.duckdb"
@@ -48,7 +48,7 @@ def write_job(tables: dict[str, dict[str, Any]], out: Path, *, force: bool, rati
     return text
 
 
-def _without_password(url: str) -> str:
+def without_password(url: str) -> str:
     """For a PostgreSQL URL, which keeps its user and its other options."""
     if not url.startswith(("postgresql://", "postgres://")):
         return url

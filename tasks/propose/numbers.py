@@ -53,10 +53,11 @@ def _counts_rows(column: Column) -> bool:
     span = column.high - column.low + 1
     if not column.is_key or column.named(r"(.* )?(year|rank|age)s?"):
         return False
-    if column.named(COUNTER_NAME):
-        return column.low >= 0
+    if column.named(COUNTER_NAME) and column.low in (0, 1) and span == column.rows:
+        return True
     rising = all(earlier < later for earlier, later in pairwise(column.values))
-    return column.rows >= LEAST_ROWS and rising and span <= 1.25 * column.rows
+    # pandas saves its row numbers, which have gaps once rows are filtered out, under no name.
+    return column.named(r"unnamed 0|index") or (column.rows >= LEAST_ROWS and rising and span <= 1.25 * column.rows)
 
 
 def _are_identifiers(column: Column) -> bool:
@@ -80,7 +81,7 @@ def guess_written(column: Column, written: Written) -> Guess:
         if one
         else f"{written.stray_rows:,} values that are not {written.kind}s"
     )
-    guess.warning = f"has {count}, and so counts as blank there: {listed(written.strays, 3)}"
+    guess.warning = f"has {count}, read as blank: {listed(written.strays, 3)}"
     if len(written.strays) <= MOST_LISTED:
         return replace(guess, keys=guess.keys | {"missing_value": written.strays}, note=f"blank for {count}")
     if written.is_plain:

@@ -27,6 +27,7 @@ def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], optio
     """With the attributes of `linking` if the tables prove to list the same things, and else with those of `plain`."""
     plain = _skipping_blanks(_limited(plain, MAX_ATTRIBUTES), sparingly=True)
     linking = _skipping_blanks(_limited(linking, MAX_ATTRIBUTES - sum(g.used for g in plain)), sparingly=False)
+    linking = [replace(guess) for guess in linking]  # the two lists share guesses, which are told apart by identity
     # One sample serves both, so that large tables are read only once more.
     tried = {f"{place}": guess for place, guess in enumerate(linking + plain) if guess.used}
     keys = {key: proposal.keys[key] for key in ("source", "target", "metric") if key in proposal.keys}

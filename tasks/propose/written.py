@@ -36,7 +36,7 @@ def written_values(sample: pa.Array, counted: pa.StructArray, spec: Input, point
     codes = pc.mean(pc.match_substring_regex(sample, CODE)).as_py() > 0.01
     kinds: list[Kind] = ["date"] if codes else ["number", "date"]
     for kind in kinds:
-        survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order})
+        survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order}, spec.years_from)
         # A glance at the sample spares most columns the reading of all their values.
         glance = _read(survey, sample[:200].value_counts(), point)
         if glance.stray_rows > len(sample[:200]) / 2:

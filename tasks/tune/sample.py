@@ -21,6 +21,8 @@ from nearkin.tasks.tune.trial import Trial, changed, without_picks
 
 MOST_ROWS, LEAST_ROWS = 4_000, 400
 """Of one table. Two tables give the same share of their rows, within these limits."""
+SEED = 7_309_475
+"""Not 0 or 42: a generated column may hold those seeds' very numbers, and the sample would be its lowest rows."""
 
 
 def sampled(job: NeighboursJob, options: Options) -> tuple[NeighboursJob, Trial]:
@@ -66,7 +68,7 @@ def _thin(work: NeighboursWork, table: Table, side: Side, share: float, kept: li
     count = max(round(share * table.rows), LEAST_ROWS)
     if count >= table.rows:
         return
-    lots = np.random.default_rng(0).random(table.rows)
+    lots = np.random.default_rng(SEED).random(table.rows)
     # Two random samples of large tables would hold no row's match, so rows with like names are drawn together.
     if work.job.target and (name := next((a for a in work.attributes if isinstance(a.spec, Text)), None)):
         texts = pa.table({"text": name.encoder.combine(table.read(name.needs(side)))})

@@ -1,12 +1,17 @@
+import sqlite3
+from contextlib import closing
+
 import duckdb
 import pyarrow as pa
 import pytest
 
+import nearkin
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job, parse_job
 from nearkin.tasks.pipeline.steps import rank_in_memory
 from nearkin.tasks.propose import guess_job
+from nearkin.tasks.propose.job_text import without_password
 
 ROWS = range(12)
 SHEET = {
@@ -93,6 +98,7 @@ def test_two_tables_share_columns_or_bounds(init):
     [
         ("userId,movieId,stars\n1,a,5\n1,b,3\n2,a,4", {"user": "userId", "item": "movieId", "rating": "stars"}),
         ("customer,sku,qty\n1,a,5\n1,b,3\n2,a,4", {"user": "customer", "item": "sku", "count": "qty"}),
+        ("order_id,sku\n1,a\n1,b\n2,a", {"user": "order_id", "item": "sku"}),
         (",Up,Jaws,Big\nann,5,-1,3\nbob,-1,2,4", {"layout": "wide", "missing_value": ["-1"]}),
         ("who,Up,Jaws,Big\nann,5,,3\nbob,,2,4", {"layout": "wide"}),
     ],
@@ -139,3 +145,76 @@ def test_small_numbers_with_gaps_need_not_be_ratings(tmp_path):
     assert "--neighbours" in job.read_text()
     assert main(["init", str(table), "--out", str(job), "--neighbours", "--force"]) == 0
     assert list(load_job(job).attributes) == ["beds", "baths", "floor"]
+
+
+@pytest.mark.parametrize("between", [",", "\t", "::"])
+def test_ratings_with_no_header(init, between):
+    rows = [("A1", "B1", 5), ("A1", "B2", 3), ("A2", "B1", 4), ("A2", "B2", 1), ("A3", "B1", 2)]
+    job = init("".join(between.join(map(str, [*row, 900_000_000 + n])) + "\n" for n, row in enumerate(rows)))
+    ratings = job.ratings
+    assert (
+        ratings.header
+        == [ratings.user, ratings.item, ratings.rating, ratings.time]
+        == ["user", "item", "rating", "time"]
+    )
+
+
+def test_every_column_of_a_log_is_used_or_named(init, capsys):
+    rows = [f"{n % 3},p{n % 2},{['view', 'buy'][n % 2]},2026-01-0{n + 1},web" for n in range(6)]
+    job = init("\n".join(["visitorid,itemid,event,day,channel", *rows]))
+    assert (job.ratings.user, job.ratings.item, job.ratings.time) == ("visitorid", "itemid", "day")
+    text = capsys.readouterr().out
+    assert 'Left out: "event" ("view", "buy")' in text and 'Left out: "channel"' in text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_ratings_and_their_items_are_one_job(init, order):
+    tables = ["user_id,film_id,rating\n1,1,5\n1,2,3\n2,1,4\n2,2,-1", "film_id,title\n1,Up\n2,Jaws\n3,Big"]
+    job = init(*tables[::order])
+    assert (job.items.id, job.items.label, job.ratings.missing_value) == ("film_id", "title", ["-1"])
+
+
+def test_variants_are_folded_into_products(init):
+    rows = ["hat,Wool Hat,S,20", "hat,,L,9", "pan,Steel Pan,,40", "cap,Wool Cap,,18", "cap,,M,100"]
+    job = init("\n".join(["Handle,Title,Option1 Value,Variant Price", *rows]))
+    assert (job.source.id, types(job)) == ("Handle", {"Title": "text", "Variant Price": "numeric"})
+    with nearkin.run(job.model_dump(exclude_unset=True), out="a.duckdb") as result:
+        assert result.sql('select Handle, "Variant Price" from source').to_pydict() == {
+            "Handle": ["cap", "hat", "pan"],
+            "Variant Price": [18, 9, 40],
+        }
+
+
+def test_a_guessed_encoding_is_written_down(init, tmp_path):
+    (tmp_path / "a.csv").write_bytes("id,city\n1,Москва\n2,Казань\n3,Новосибирск\n4,Москва\n".encode("cp1251"))
+    assert main(["init", "a.csv"]) == 0
+    assert load_job(tmp_path / "a.yaml").source.encoding == "cp1251"
+
+
+def test_two_tables_of_one_database(init, tmp_path):
+    with closing(sqlite3.connect("shop.db")) as db:
+        db.executescript(
+            "create table wishes (id, max_price); insert into wishes values (1, 5), (2, 9);"
+            "create table products (id, price); insert into products values (1, 4), (2, 8);"
+        )
+    assert main(["init", "shop.db", "--table", "wishes", "--target-table", "products"]) == 0
+    job = load_job(tmp_path / "shop.yaml")
+    assert (job.source.table, job.target.table, job.attributes["price"].match) == ("wishes", "products", "max_soft")
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("me:p%40ss@db:5432/shop", "me@db:5432/shop"),
+        ("db:5432/shop?password=x&sslmode=require", "db:5432/shop?sslmode=require"),
+    ],
+)
+def test_a_password_stays_out_of_the_job(given, kept):
+    assert without_password(f"postgresql://{given}") == f"postgresql://{kept}"
+
+
+def test_any_column_name_survives_the_job_file(init):
+    names = ["null", "a: b", "# c", "[d]", "007", "x" * 200, "line\nbreak", "yes", "'"]
+    rows = [names, *([n * place for place in range(2, 11)] for n in (1, 2, 4))]
+    job = init("\n".join(",".join(f'"{cell}"' for cell in row) for row in rows))
+    assert list(job.attributes) == names
