@@ -7,7 +7,7 @@ from contextlib import suppress
 # Unicode, and the code pages in which Windows saves text.
 _CANDIDATES = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256"
 _CANDIDATES += " cp932 cp949 gb18030"
-_TELLING_LINES = 2000
+_TELLING_LINES = 500
 # What a wrong code page makes of a word, and no language writes.
 _MISREAD = (
     r"(?<!\w)Ł\d|ń[aeiou]",  # £5 and España, as Central European
@@ -20,11 +20,13 @@ _MISREAD = (
 def detect_encoding(content: bytes) -> str:
     """Python's name for the encoding, such as `utf-8` or `cp1251`."""
     if b"\0" not in content:
-        if content.isascii():
-            return "utf-8"
         # chardet knows languages and not tables, so it is shown the words of the lines that can tell, each once.
-        lines = [line for line in content.splitlines() if not line.isascii()][:_TELLING_LINES]
-        words = dict.fromkeys(re.split(rb'[,;"\s]+', b" ".join(lines)))
+        lines = [] if content.isascii() else [line for line in content.splitlines() if not line.isascii()]
+        words = dict.fromkeys(re.split(rb'[,;"\s]+', b" ".join(lines[:_TELLING_LINES])))
+        # UTF-8 with a stray byte is still UTF-8. The byte is then a fault of its row, and the others stay whole.
+        sound = [word.decode(errors="ignore").encode() == word for word in words if not word.isascii()]
+        if sound.count(True) >= sound.count(False):
+            return "utf-8"
         content = b"".join(word + b" " for word in words if re.search(rb"[A-Za-z\x80-\xff]", word))
     import chardet
 

@@ -101,9 +101,6 @@ class TextFile:
         if code_page:
             garbled = {cell for cell in {cell for _, cell in cells} if is_garbled(cell, self.guessed["encoding"])}
             spoilt = {row: cell for row, cell in cells if cell in garbled}
-            others = {row: cell for row, cell in cells if cell not in garbled}
-            if len(others) <= len(spoilt):
-                flaws.append(Flaw("not UTF-8, as the others are", _REMEDY, others))
             flaws.append(Flaw(f"garbled if the file is read as {self.encoding}", _REMEDY, spoilt))
         part.flaws += [flaw for flaw in flaws if flaw.texts]
         return part
