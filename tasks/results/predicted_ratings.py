@@ -43,10 +43,3 @@ def predict_beside(fitted: Fitted, pairs: object, user: str | None, item: str | 
     basis = pa.array(["baseline", "ratings", "content"]).take((found.support > 0) * (1 + unrated))
     added = [found.damped(fitted.choices.damping), found.support, basis]
     return pa.Table.from_arrays([*rows.columns, *added], [*rows.column_names, *ADDED])
-
-
-class StoredPredictor:  # TEMPORARY
-    def __init__(self, job, db, options):  # type: ignore[no-untyped-def]
-        from nearkin.tasks.results.ratings import RatingsResult
-
-        self.beside = RatingsResult(job, db, options).predict
