@@ -39,7 +39,7 @@ def neighbours(
     if attributes is None:
         from nearkin.tasks.propose import guess_job
 
-        keys = guess_job(keys)
+        keys = guess_job(keys, options)
     else:
         keys["attributes"] = dict(attributes) if isinstance(attributes, Mapping) else attributes
     job = with_arrow_tables(parse_job(keys))
@@ -73,8 +73,9 @@ def run(
     else:
         loaded = load_job(Path(job))
         path = result_path(loaded, Path(job), Path(out) if out else None)
+    loaded = with_arrow_tables(loaded)
     run_job(loaded, path, options, force=force, accept=accept)
-    return Result(path)
+    return Result(path, source_ids=given_ids(loaded)["source_id"] if isinstance(loaded, NeighboursJob) else None)
 
 
 def _options(keys: dict[str, Any]) -> Options:

@@ -13,6 +13,7 @@ from nearkin.display.answers import Displayed, Explanation, RankedList
 from nearkin.display.lists import query_view, recommendations_view, shown_view
 from nearkin.display.overview import overview
 from nearkin.display.pairs import pair_view
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import as_arrow
@@ -31,7 +32,11 @@ class Result(Displayed):
     Threads may share it. Pickled, it opens its file again.
     """
 
-    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], options: Options | None = None, *, source_ids: pa.Array | None = None
+    ) -> None:
+        """`source_ids` is the caller's own column of ids, in whose type `predict` gives them back."""
+        self._source_ids = source_ids
         self.path, self._file, self._options = Path(path), Path(path).resolve(), options
         self._reader = opened(self.path, options)
         self.job, self._is_open = self._reader.job, True
@@ -112,9 +117,29 @@ class Result(Displayed):
         rows = of_kind(self._reader, RatingsResult, "recommend").recommend(items, k, where)
         return RankedList(rows, partial(recommendations_view, rows, "for these items", []))
 
-    def predict(self, pairs: Any, user: str | None = None, item: str | None = None) -> pa.Table:
-        """A table of users and items, with the predicted rating of each row. Its columns are named as in the job."""
-        reader = of_kind(self._reader, RatingsResult, "predict")
+    def predict(
+        self,
+        pairs: Any = None,
+        user: str | None = None,
+        item: str | None = None,
+        *,
+        label: str | None = None,
+        categories: bool = False,
+    ) -> pa.Table:
+        """Of a ratings result: the table `pairs`, of users and items, with the predicted rating of each row.
+
+        Of a neighbours result: each source's estimate of the target's column `label`, which is its neighbours' weighted
+        mean, or their vote for text and with `categories`.
+        """
+        if (pairs is None) == (label is None):
+            raise JobError('`predict` takes a table of pairs for a ratings result, or label="column" for neighbours.')
+        if label is not None:
+            from nearkin.tasks.results.estimate import estimate
+
+            job = of_kind(self._reader, NeighboursResult, "predict(label=...)").job
+            rows = estimate(job, self._reader.db, label, categories=categories)
+            return with_given_ids(rows, {"source_id": self._source_ids})
+        reader = of_kind(self._reader, RatingsResult, "predict(pairs)")
         spec = Input.model_validate(pairs)
         given = None if spec.data is None else as_arrow(spec.data, "pairs")
         rows = reader.predict(spec.model_copy(update={"data": given}), user, item)
@@ -159,7 +184,12 @@ class Result(Displayed):
 
     def __getstate__(self) -> dict[str, Any]:
         # Prefect hashes a task's arguments for its cache. The run's id tells tonight's result from last night's.
-        return {"path": str(self._file), "options": self._options, "run_id": self._run["run_id"]}
+        return {
+            "path": str(self._file),
+            "options": self._options,
+            "source_ids": self._source_ids,
+            "run_id": self._run["run_id"],
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Result.__init__(self, state["path"], state["options"])
+        Result.__init__(self, state["path"], state["options"], source_ids=state["source_ids"])

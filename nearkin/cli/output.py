@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Literal
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from nearkin.display.cells import decimal, grid, text  # noqa: F401
-
 if TYPE_CHECKING:
     import pyarrow as pa
 

@@ -21,8 +21,9 @@ class View:
     def parts(self) -> list[RenderableType]:
         """What to print, in order."""
         title = [text(self.title, "bold")] if self.title else []
-        table = [grid(self.rows), *[""] * bool(self.notes)] if self.rows else []
-        return [*title, *table, *map(text, self.notes)]
+        table = [grid(self.rows)] if self.rows else []
+        gap = [""] if self.rows and self.notes else []
+        return [*title, *table, *gap, *map(text, self.notes)]
 
     def __str__(self) -> str:
         console = Console(file=(file := io.StringIO()), color_system=None, force_jupyter=False)

@@ -14,6 +14,7 @@ from nearkin.schemas.job.attributes import FreeText
 from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.arrays import to_lists
+from nearkin.tasks.ingest.parsing.dates import YEARS_FROM
 from nearkin.tasks.ingest.parsing.values import Style
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.neighbours.attribute import Attribute
@@ -68,5 +69,6 @@ class QueryEncoder:
         marks = [Style(own or source.decimal, own or source.date_order), Style()]
         # The unit may be left off. Beside plain numbers, 20% could be 20 or 0.2.
         units = [self._formats.get((need.column, "unit")) or ("" if "%" in str(value) else None), ""]
-        styles = [replace(style, unit=unit) for style, unit in product(marks, units)]
+        years_from = source.years_from or YEARS_FROM
+        styles = [replace(style, unit=unit, years_from=years_from) for style, unit in product(marks, units)]
         return replace(need, blanks=[*need.blanks, *source.missing_value]), value, styles

@@ -57,6 +57,25 @@ def test_predict_gives_the_pairs_ids_in_their_own_type(tmp_path):
     assert len(found.merge(pairs, on=["user_id", "item_id", "note"])) == 2
 
 
+def test_predict_on_a_label_gives_the_source_s_ids_in_their_own_type(tmp_path):
+    known = pd.DataFrame({"id": ["a", "b", "c"], "x": [0, 3, 9], "price": [10.0, 40.0, 99.0]})
+    job = {"source": pd.DataFrame({"id": [7], "x": [1]}), "target": known, "attributes": {"x": "numeric"}, "k": 2}
+    result = nearkin.run(job, out=tmp_path / "r.duckdb")
+    # a is half as far away as b, and so counts double.
+    assert result.predict(label="price").to_pylist() == [
+        {"source_id": 7, "prediction": pytest.approx(20, abs=1e-3), "support": 2}
+    ]
+    for arguments, words in [({}, "label="), ({"pairs": known}, "needs the result of a ratings job")]:
+        with pytest.raises(nearkin.JobError, match=words):
+            result.predict(**arguments)
+
+
+def test_a_guess_warns_of_a_value_that_it_makes_blank(tmp_path):
+    (tmp_path / "t.csv").write_text("id,size\n" + "".join(f"r{i},{i * i}.5\n" for i in range(60)) + "z,about 5\n")
+    with pytest.warns(UserWarning, match="about 5"):
+        nearkin.neighbours(tmp_path / "t.csv")
+
+
 def test_the_prompt_shows_what_the_commands_print(cli, example):
     result = example("recipes")
     for answer, words in [

@@ -35,7 +35,8 @@ class Report:
         templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
         )
-        blocks = {name: block for part in (*self.row_sets, *self.lists) for name, block in part.blocks().items()}
+        parts: list[RowSet | Lists] = [*self.row_sets, *self.lists]
+        blocks = {name: block for part in parts for name, block in part.blocks().items()}
         return templates.get_template("page.html").generate(
             title=title,
             mark=MARK,
@@ -43,7 +44,7 @@ class Report:
             address=self._address,
             layout=self._layout(),
             blocks=blocks,
-            styles=_joined([f"{name}.css" for name in ("page", "explorer", "table", "phone")]),
+            styles=_joined([f"{name}.css" for name in ("colours", "page", "explorer", "table", "phone")]),
             script=_joined([f"{name}.js" for name in SCRIPTS]),
         )
 

@@ -9,7 +9,11 @@ const percent = (share) => (share < 0.5 ? "<1%" : `${share}%`);
 const shortened = (text) => text.replace(/\b\d{1,6}\.\d{10,}\b/g, (digits) => Number(Number(digits).toPrecision(6)));
 // The spaces let a list such as "Crime|Drama" wrap between its entries.
 const readable = (text) => shortened(text).replace(/\s*\|\s*/g, " | ");
-const termsOf = (text, marks) => (text ?? "").split(TERMS[marks]).filter((_, i) => i % 2).map(folded);
+const termsOf = (text, marks) =>
+  (text ?? "")
+    .split(TERMS[marks])
+    .filter((_, i) => i % 2)
+    .map(folded);
 
 function printed(value, digits) {
   if (value === null) return "";
@@ -35,7 +39,11 @@ function measureCell(list, entry, columns, longest) {
     .filter((column) => shareOf(entry, column))
     .map((column) => {
       const share = shareOf(entry, column);
-      return element("i", { className: colourOf(column), style: `flex: ${share * 4}`, title: `${column.name} ${percent(share)}` });
+      return element("i", {
+        className: colourOf(column),
+        style: `flex: ${share * 4}`,
+        title: `${column.name} ${percent(share)}`,
+      });
     });
   const bar = element("i", { className: "c0", style: `--length: ${barLength(list, entry) / longest || 0}` }, parts);
   // A list of very small figures gets more digits, or all would print as 0.000.
@@ -54,7 +62,9 @@ function figureCell(figure, value) {
 
 function marked(text, marks, shared) {
   if (!shared) return text;
-  return text.split(TERMS[marks]).map((part, i) => (i % 2 && shared.has(folded(part)) ? element("mark", {}, part) : part));
+  return text
+    .split(TERMS[marks])
+    .map((part, i) => (i % 2 && shared.has(folded(part)) ? element("mark", {}, part) : part));
 }
 
 // `text` is undefined where the column has no value to show. Its terms that are in `shared` are marked.
@@ -62,9 +72,8 @@ function valueCell(column, text, share = 0, shared = undefined) {
   // A cell that shows only a part of its attribute's text does not tell whether the whole is blank.
   const isBlank = text === null && !column.meaning;
   if (!text && !isBlank && !share) return element("td");
-  const value =
-    isBlank
-      ? element("span", { className: "blank" }, "blank")
-      : element("span", { className: "text" }, marked(readable(text ?? ""), column.marks, shared));
+  const value = isBlank
+    ? element("span", { className: "blank" }, "blank")
+    : element("span", { className: "text" }, marked(readable(text ?? ""), column.marks, shared));
   return cell("value", headingOf(column), value, share > 0 && element("span", { className: "share" }, percent(share)));
 }

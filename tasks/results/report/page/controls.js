@@ -32,4 +32,6 @@ function furtherButton(box) {
 }
 
 const hidesSomething = (table) =>
-  [...table.querySelectorAll(".value .text")].some((text) => !text.offsetParent || text.scrollHeight > text.clientHeight + 1);
+  [...table.querySelectorAll(".value .text")].some(
+    (text) => !text.offsetParent || text.scrollHeight > text.clientHeight + 1,
+  );

@@ -11,7 +11,7 @@ function findRows() {
 }
 
 function rowLink(row) {
-  const noun = typed() && sets.length > 1 && element("span", { className: "id" }, ` · ${row.set.noun}`);
+  const noun = typed() && sets.length > 1 && element("span", { className: "blank" }, ` ${row.set.noun}`);
   return element("a", { href: addressOf(row), ariaCurrent: row === finder.current }, nameOf(row), noun);
 }
 

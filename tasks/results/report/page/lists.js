@@ -19,7 +19,11 @@ async function entriesOf(kind, owner) {
 const percentage = (code) => (code === 1 ? 0.25 : Math.max(code - 1, 0));
 
 async function ownList(kind, row) {
-  const list = { ...kind, entries: [], whyEmpty: "This report does not hold this row's list. `nearkin show` gives it." };
+  const list = {
+    ...kind,
+    entries: [],
+    whyEmpty: "This report does not hold this row's list. `nearkin show` gives it.",
+  };
   return row.isChosen ? { ...list, ...(await entriesOf(kind, row)) } : list;
 }
 

@@ -1,6 +1,7 @@
 // Connects the search, the keys and the address to the finder and the panel.
 
-const absent = (what) => `No row in this report ${what}.${layout.isPartial ? " It holds only some of the result's rows." : ""}`;
+const absent = (what) =>
+  `No row in this report ${what}.${layout.isPartial ? " It holds only some of the result's rows." : ""}`;
 
 function open(row, list) {
   markRow(row);

@@ -8,13 +8,17 @@ function showNothing(message) {
 }
 
 function tabsOf(row, lists, open) {
-  const tab = (list, i) => element("a", { href: addressOf(row, i && list.key), ariaCurrent: list === open }, list.title);
+  const tab = (list, i) =>
+    element("a", { href: addressOf(row, i && list.key), ariaCurrent: list === open }, list.title);
   return element("div", { className: "tabs" }, lists.map(tab));
 }
 
 function meaningsOf(list) {
   const explained = [...list.columns, ...list.figures].filter(({ meaning }) => meaning);
-  const terms = explained.flatMap(({ name, meaning }) => [element("dt", {}, name), element("dd", {}, sentence(meaning))]);
+  const terms = explained.flatMap(({ name, meaning }) => [
+    element("dt", {}, name),
+    element("dd", {}, sentence(meaning)),
+  ]);
   return element("dl", { id: "meanings" }, terms);
 }
 

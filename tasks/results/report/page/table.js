@@ -5,7 +5,8 @@ const VALUES_ON_A_CARD = 6;
 
 // Those that explain most of this list come first. One with nothing to show is left out.
 function columnsOf(list) {
-  const weight = (column) => list.entries.reduce((sum, entry) => sum + shareOf(entry, column) * barLength(list, entry), 0);
+  const weight = (column) =>
+    list.entries.reduce((sum, entry) => sum + shareOf(entry, column) * barLength(list, entry), 0);
   const shown = list.columns.filter((column) => column.other !== null || column.own !== null || weight(column));
   return shown.sort((a, b) => weight(b) - weight(a));
 }
@@ -14,7 +15,14 @@ function headerRow(list, columns, [leading, trailing]) {
   const th = (className, ...content) => element("th", { className, scope: "col" }, content);
   const figure = ({ name, digits }) => th(digits === null ? "figure" : "figure number", name);
   const first = [th("rank", "#"), th("name", "name"), th("measure", list.measure)];
-  return element("tr", {}, first, leading.map(figure), columns.map((column) => th("", headingOf(column))), trailing.map(figure));
+  return element(
+    "tr",
+    {},
+    first,
+    leading.map(figure),
+    columns.map((column) => th("", headingOf(column))),
+    trailing.map(figure),
+  );
 }
 
 function ownRow(row, texts, columns, [leading, trailing]) {
@@ -22,7 +30,14 @@ function ownRow(row, texts, columns, [leading, trailing]) {
   values.slice(VALUES_ON_A_CARD).forEach((value) => value.classList.add("minor"));
   const empty = () => element("td");
   const name = element("th", { className: "name", scope: "row" }, nameOf(row));
-  const cells = [element("td", { className: "rank" }), name, empty(), ...leading.map(empty), ...values, ...trailing.map(empty)];
+  const cells = [
+    element("td", { className: "rank" }),
+    name,
+    empty(),
+    ...leading.map(empty),
+    ...values,
+    ...trailing.map(empty),
+  ];
   return element("tr", { className: "own" }, cells);
 }
 
@@ -35,7 +50,9 @@ function termsByColumn(columns, texts, labelWords) {
 }
 
 function valueCells(entry, texts, columns, ownTerms, length) {
-  const reasons = columns.filter((column) => shareOf(entry, column)).sort((a, b) => shareOf(entry, b) - shareOf(entry, a));
+  const reasons = columns
+    .filter((column) => shareOf(entry, column))
+    .sort((a, b) => shareOf(entry, b) - shareOf(entry, a));
   const onCard = entry.shares.length ? reasons.slice(0, REASONS_ON_A_CARD) : columns.slice(0, REASONS_ON_A_CARD);
   return columns.map((column) => {
     const share = shareOf(entry, column);
@@ -54,7 +71,9 @@ async function listTable(list, row) {
   const ownTerms = termsByColumn(columns, own, labelWords ?? []);
   const longest = Math.max(list.scale, ...list.entries.map((entry) => barLength(list, entry)));
   const rows = list.entries.map((entry, i) => {
-    const [leading, trailing] = figures.map((some) => some.map((figure) => figureCell(figure, entry.figures[figure.key])));
+    const [leading, trailing] = figures.map((some) =>
+      some.map((figure) => figureCell(figure, entry.figures[figure.key])),
+    );
     const link = (text) => element("a", { href: linkTo(entry.row) }, marked(text, "words", labelWords));
     return element(
       "tr",
