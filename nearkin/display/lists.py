@@ -14,6 +14,7 @@ from nearkin.tasks.results.shown import Shown
 
 LEAST_REASON = 0.1
 """A smaller share of a distance is no reason, unless it is the largest."""
+LONGEST_NAME, LONGEST_REASONS = 60, 60
 
 
 def shown_view(shown: Shown, job: Job) -> View:
@@ -40,7 +41,9 @@ def query_view(described: pa.Table, where: str | None) -> View:
         drop = "`where` and the job's rules drop" if where else "the job's rules drop"
         return View("", [], [f"No neighbours: {drop} every target, or none of these values counts."])
     own = described.column_names[described.column_names.index("distance") + 1 :]
-    return View("", [_ranked(row) | {column: cell(row[column]) for column in own} for row in described.to_pylist()])
+    rows = described.to_pylist()
+    own = [column for column in own if any(not row.get("label") or row[column] != row["label"] for row in rows)]
+    return View("", [_ranked(row) | {column: cell(row[column]) for column in own} for row in rows])
 
 
 def _other_readings(shown: Shown) -> list[str]:
@@ -55,7 +58,7 @@ def _ranked(row: Mapping[str, Any], noun: str = "target") -> dict[str, Text | No
     return {
         "rank": text(row["rank"]),
         noun: text(id, "cyan"),
-        "name": cell(label) if label and label != id else None,
+        "name": cell(label, LONGEST_NAME) if label and label != id else None,
         "distance": decimal(row.get("distance")),
     }
 
@@ -81,7 +84,7 @@ def _reasons(row: Mapping[str, Any], job: Job) -> dict[str, Text | None]:
         if name in texts and value and (remainder(value, shown) != value or any(own and value in own for own in shown)):
             words.append(text(f"{name} {share:.0%}", "dim"))
         else:
-            words.append(text(f"{name}: ", "dim") + cell(value, 30))
+            words.append(text(f"{name}: ", "dim") + cell(value, LONGEST_REASONS // len(parts)))
             shown += [value] * (name in texts)
     return {"differs most in": Text(", ", no_wrap=True, overflow="ellipsis").join(words) or None}
 

@@ -13,7 +13,7 @@ from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.lookup import RowLookup, fits_in_memory
 from nearkin.tasks.results.once import once
 from nearkin.tasks.results.shares import ListScorer, shares
-from nearkin.tasks.results.texts import attribute_text, texts_query
+from nearkin.tasks.results.texts import texts_query
 
 REASONS = pa.list_(pa.struct({"attribute": pa.string(), "target_value": pa.string(), "share": pa.float64()}))
 
@@ -24,7 +24,7 @@ class NeighbourLists:
     def __init__(self, features: StoredFeatures) -> None:
         self.features, self.job, self._attributes = features, features.job, features.weighted
         lookup = partial(RowLookup, features.db, may_hold=fits_in_memory(features.db, features.options))
-        values = [attribute_text(a, "target", a.columns("target")) for a in self._attributes]
+        values = [attribute.shown("target") for attribute in self._attributes]
         self.sources = lookup(self._with_features("source", [], [a.s for a in self._attributes]))
         self._targets = lookup(self._with_features("target", values, [a.t for a in self._attributes]))
         self._lists = {name: lookup(f"from result.{name}", ["source_id", "rank"]) for name in ("neighbours", "picks")}

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.common import MAX_K
 from nearkin.tasks.ingest.sheet import folded
+from nearkin.tasks.neighbours.attribute import column_text
 from nearkin.tasks.neighbours.contributions import id_column
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.lookup import RowLookup
 from nearkin.tasks.results.query_row import QueryEncoder
-from nearkin.tasks.results.texts import column_text, texts_query
+from nearkin.tasks.results.texts import texts_query
 from nearkin.tasks.results.where import ids_where
 
 CONDITIONS_KEPT = 16

@@ -4,14 +4,8 @@ from collections.abc import Sequence
 
 from nearkin import sql
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.neighbours.attribute import Attribute
+from nearkin.tasks.neighbours.attribute import Attribute, column_text
 from nearkin.tasks.neighbours.contributions import id_column
-
-
-def column_text(table: str, column: str) -> str:
-    """A year or an ISBN in a column of floats gets no ".0"."""
-    own = f"{table}.{sql.name(column)}"
-    return rf"if(typeof({own}) in ('DOUBLE', 'FLOAT'), regexp_replace({own}::varchar, '\.0$', ''), {own}::varchar)"
 
 
 def attribute_text(attribute: Attribute, side: str, columns: Sequence[str]) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from nearkin.schemas.job.attributes import FreeText
 from nearkin.schemas.job.neighbours import NeighboursJob
-from nearkin.tasks.neighbours.attribute import Attribute
+from nearkin.tasks.neighbours.attribute import Attribute, column_text
 from nearkin.tasks.neighbours.attributes.base import SIDES, Side
 from nearkin.tasks.results.report.content import ValueColumn
-from nearkin.tasks.results.texts import attribute_text, column_text
+from nearkin.tasks.results.texts import attribute_text
 
 MARKS = {"text": "words", "meaning": "words", "tags": "tags"}
 

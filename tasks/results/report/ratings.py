@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from nearkin import sql
 from nearkin.schemas.errors import Faults, JobError
+from nearkin.tasks.neighbours.attribute import column_text
 from nearkin.tasks.results.names import Names
 from nearkin.tasks.results.ratings import RatingsResult
 from nearkin.tasks.results.report import charts
@@ -14,7 +15,6 @@ from nearkin.tasks.results.report.content import Bar, Chart, Figure, ListKind, V
 from nearkin.tasks.results.report.document import Report
 from nearkin.tasks.results.report.lists import LEAST_RANKS, Lists, rank_notice, ranks_held, stored_pairs, times_listed
 from nearkin.tasks.results.report.rows import RowSet, choice_notice, choose
-from nearkin.tasks.results.texts import column_text
 from nearkin.tasks.results.where import ids_where
 
 USERS_AT_ONCE = 2_000

@@ -41,12 +41,16 @@ function ownRow(row, texts, columns, [leading, trailing]) {
   return element("tr", { className: "own" }, cells);
 }
 
-// A word may stand in any of a row's texts, since one attribute can read several. A tag counts only in its own column.
-function termsByColumn(columns, texts, labelWords) {
-  const terms = (column) => termsOf(texts[column.own], column.marks);
-  const words = new Set([...labelWords, ...columns.filter(({ marks }) => marks === "words").flatMap(terms)]);
-  const marking = columns.filter(({ marks }) => marks);
-  return new Map(marking.map((column) => [column, column.marks === "words" ? words : new Set(terms(column))]));
+// The open row's words, from all its texts, since one attribute can read several.
+function wordsOf(list, row, texts) {
+  const own = list.columns.filter(({ marks }) => marks === "words").map((column) => texts[column.own]);
+  return new Set([list.marks_names ? row.label : "", ...own].flatMap((text) => termsOf(text, "words")));
+}
+
+// What to mark in each column. A tag counts only in its own.
+function termsByColumn(columns, texts, words) {
+  const terms = (column) => (column.marks === "words" ? words : new Set(termsOf(texts[column.own], column.marks)));
+  return new Map(columns.filter(({ marks }) => marks).map((column) => [column, terms(column)]));
 }
 
 function valueCells(entry, texts, columns, ownTerms, length) {
@@ -67,14 +71,14 @@ async function listTable(list, row) {
   const [own, ...others] = await Promise.all([row, ...list.entries.map((entry) => entry.row)].map(textsOf));
   const columns = columnsOf(list);
   const figures = [true, false].map((leads) => list.figures.filter((figure) => figure.leads === leads));
-  const labelWords = list.marks_names ? new Set(termsOf(row.label, "words")) : undefined;
-  const ownTerms = termsByColumn(columns, own, labelWords ?? []);
+  const words = wordsOf(list, row, own);
+  const ownTerms = termsByColumn(columns, own, words);
   const longest = Math.max(list.scale, ...list.entries.map((entry) => barLength(list, entry)));
   const rows = list.entries.map((entry, i) => {
     const [leading, trailing] = figures.map((some) =>
       some.map((figure) => figureCell(figure, entry.figures[figure.key])),
     );
-    const link = (text) => element("a", { href: linkTo(entry.row) }, marked(text, "words", labelWords));
+    const link = (text) => element("a", { href: linkTo(entry.row) }, marked(text, "words", list.marks_names && words));
     return element(
       "tr",
       { className: "entry" },
