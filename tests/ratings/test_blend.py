@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from scipy.sparse import csr_array
-from support.ratings_jobs import job_of, rows, stored
+from support.ratings_jobs import job_of, result_of, rows
 
 import nearkin
 from nearkin.schemas.errors import JobError
@@ -30,14 +30,16 @@ def watched():
 
 @pytest.mark.parametrize("measure", [None, "cosine", "manhattan"])
 def test_a_new_item_has_neighbours_a_prediction_and_a_place_in_lists(measure, tmp_path):
-    result = stored(job_of(watched(), items=ITEMS, measure=measure, k=5, recommend=4), tmp_path)
-    near = result.neighbours("drama9").to_pylist()
+    result = result_of(job_of(watched(), items=ITEMS, measure=measure, k=5, recommend=4), tmp_path)
+    near = result.show("drama9", neighbours=True).to_pylist()
     assert [(row["target_id"], row["overlap"], row["basis"]) for row in near] == [
         (f"drama{n}", 0, "content") for n in range(5)
     ]
-    assert set(result.neighbours("drama0")["basis"].to_pylist()) <= ({"ratings"} if measure else {"blend", "content"})
+    assert set(result.show("drama0", neighbours=True)["basis"].to_pylist()) <= (
+        {"ratings"} if measure else {"blend", "content"}
+    )
 
-    [new] = [row for row in result.recommendations("u1").to_pylist() if row["item_id"] == "horror9"]
+    [new] = [row for row in result.show("u1").to_pylist() if row["item_id"] == "horror9"]
     assert new["basis"] == "content"
     assert new["reason"].startswith("because it is like horror")
     pairs = pa.table({"user_id": ["?", "?"], "item_id": ["drama9", "comedy9"]})
@@ -49,7 +51,7 @@ def test_content_fades_as_ratings_come_in(tmp_path):
     bases = []
     for count in (0, 1, 19):
         ratings = watched() | {(f"u{3 * user}", "drama9"): 5 for user in range(1, count + 1)}
-        result = stored(job_of(ratings, items=ITEMS), tmp_path)
+        result = result_of(job_of(ratings, items=ITEMS), tmp_path)
         bases += rows(result, "select basis from recommendations where user_id = 'u0' and item_id = 'drama9'")
     assert bases == [("content",), ("blend",), ("ratings",)]
 
@@ -62,15 +64,15 @@ def test_an_item_with_three_ratings_gets_a_quarter_of_a_new_items_votes():
 
 @pytest.mark.parametrize("ratings", [watched(), {}], ids=["warm", "day one"])
 def test_a_new_user_gets_the_items_that_match_the_profile(ratings, tmp_path):
-    result = stored(job_of(ratings, items=ITEMS, users=USERS, recommend=3), tmp_path)
-    assert result.recommendations("new").select(["item_id", "basis", "reason"]).to_pylist() == [
+    result = result_of(job_of(ratings, items=ITEMS, users=USERS, recommend=3), tmp_path)
+    assert result.show("new").select(["item_id", "basis", "reason"]).to_pylist() == [
         {"item_id": f"horror{n}", "basis": "content", "reason": "because it matches your profile"} for n in range(3)
     ]
 
 
 def test_both_engines_blend_alike(tmp_path):
     job = job_of(watched(), items=ITEMS, users=USERS, k=5)
-    by_sql, by_index = stored(job, tmp_path, "sql"), stored(job, tmp_path, "index", partition_rows=7)
+    by_sql, by_index = result_of(job, tmp_path, "sql"), result_of(job, tmp_path, "index", partition_rows=7)
     for table in ("neighbours", "recommendations"):
         assert rows(by_sql, f"from {table} order by all") == rows(by_index, f"from {table} order by all")
 
@@ -87,14 +89,14 @@ def test_faulty_items_are_refused_or_set_aside(tmp_path):
     films = FILMS.append_column("year", pa.array(["soon", *map(str, range(29))]))
     items = {"data": films, "attributes": {"year": "numeric"}}
     with pytest.raises(JobError, match='"soon"'):
-        stored(job_of(watched(), items=items), tmp_path)
-    result = stored(job_of(watched(), items=items, on_bad_rows="quarantine"), tmp_path)
+        result_of(job_of(watched(), items=items), tmp_path)
+    result = result_of(job_of(watched(), items=items, on_bad_rows="quarantine"), tmp_path)
     assert rows(result, "select input from rejected") == [("items",)]
 
 
 def test_a_fault_names_the_key_that_the_job_has(tmp_path):
     with pytest.raises(JobError, match=r"which items\.id needs") as raised:
-        stored(
+        result_of(
             job_of(
                 watched(), items=ITEMS | {"id": "flm"}, users={"data": PEOPLE, "attributes": {"genre": "categorical"}}
             ),
@@ -106,7 +108,7 @@ def test_a_fault_names_the_key_that_the_job_has(tmp_path):
 
 def test_with_no_users_at_all_there_are_no_neighbours_of_users(tmp_path):
     with pytest.raises(JobError, match="no users to compare"):
-        stored(job_of({}, items=ITEMS, neighbours_of="users"), tmp_path)
+        result_of(job_of({}, items=ITEMS, neighbours_of="users"), tmp_path)
 
 
 def test_a_profile_cannot_require():
@@ -126,13 +128,13 @@ def test_a_change_in_the_items_alone_is_a_change(tmp_path):
 def test_ids_that_lost_their_zeros_are_refused(tmp_path):
     items = {"data": pa.table({"id": ["7", "8", "100"]})}
     with pytest.raises(JobError, match='2 of the ids of items differently: "007" for "7", "008" for "8"'):
-        stored(job_of({("u", "007"): 1, ("u", "008"): 2, ("u", "100"): 3, ("u", "9"): 3}, items=items), tmp_path)
+        result_of(job_of({("u", "007"): 1, ("u", "008"): 2, ("u", "100"): 3, ("u", "9"): 3}, items=items), tmp_path)
 
 
 def test_items_that_where_leaves_out_are_not_recommended(tmp_path):
-    result = stored(job_of(watched(), items=ITEMS | {"where": "genre <> 'drama'"}, recommend=30), tmp_path)
+    result = result_of(job_of(watched(), items=ITEMS | {"where": "genre <> 'drama'"}, recommend=30), tmp_path)
     listed = [item for (item,) in rows(result, "select item_id from recommendations")]
-    assert {item[:-1] for item in listed + result.recommendations("nobody")["item_id"].to_pylist()} == {
+    assert {item[:-1] for item in listed + result.show("nobody")["item_id"].to_pylist()} == {
         "horror",
         "comedy",
     }
@@ -142,7 +144,7 @@ def test_items_that_where_leaves_out_are_not_recommended(tmp_path):
 def test_an_item_that_is_set_aside_matches_no_profile(tmp_path):
     films = FILMS.append_column("year", pa.array([*map(str, range(29)), "soon"]))
     items = {"data": films, "attributes": {"year": "numeric"}}
-    result = stored(job_of(watched(), items=items, users=USERS, on_bad_rows="quarantine", recommend=30), tmp_path)
+    result = result_of(job_of(watched(), items=items, users=USERS, on_bad_rows="quarantine", recommend=30), tmp_path)
     assert rows(result, "from recommendations where item_id = 'comedy9'") == []
 
 

@@ -1,11 +1,12 @@
 import json
 import math
 import zlib
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from support.ratings_jobs import drawn, job_of, rows, stored, two_tastes
+from support.ratings_jobs import drawn, job_of, result_of, rows, two_tastes
 
 from nearkin.cli import main
 from nearkin.schemas.errors import JobError
@@ -29,7 +30,7 @@ def test_the_figures_are_those_of_a_run_that_never_saw_the_test_part(ratings, tm
     training = {pair: rating for pair, rating in ratings.items() if not by_checksum(*pair)}
     held = {pair: rating for pair, rating in ratings.items() if by_checksum(*pair)}
     found = evaluate_job(job_of(ratings, recommend=4), split)
-    result = stored(job_of(training, recommend=4), tmp_path, "auto")
+    result = result_of(job_of(training, recommend=4), tmp_path, "auto")
 
     predictions = result.predict(job_of(held).ratings.data)
     errors = np.array(predictions["prediction"]) - list(held.values())
@@ -57,6 +58,13 @@ def test_the_figures_are_those_of_a_run_that_never_saw_the_test_part(ratings, tm
         shown |= set(lists[user])
     names = ["precision", "recall", "nDCG", "novelty", "diversity"]
     assert [found.figure("nearkin", name, part="all") for name in names] == pytest.approx(np.mean(figures, axis=0))
+    liked = {pair for pair, rating in held.items() if rating > 3 and pair[0] in lists}
+    gains = [
+        sum(((user, item) in liked) / math.log2(rank + 2) for rank, item in enumerate(lists[user]))
+        / sum(1 / math.log2(rank + 2) for rank in range(min(4, count)))
+        for user, count in Counter(user for user, _ in liked).items()
+    ]
+    assert found.figure("nearkin", "liked nDCG") == pytest.approx(np.mean(gains))
     assert found.figure("nearkin", "coverage", part="all") == len(shown) / len(raters)
 
 
@@ -68,12 +76,12 @@ def test_the_seeded_split_ignores_the_order_of_the_rows():
     assert evaluate_job(job_of(ratings), Split(seed=2).held_out) != first
 
 
-def test_the_command_splits_by_time(tmp_path, capsys):
+def test_the_command_splits_by_time_where_there_is_one(tmp_path, capsys):
     lines = [f"u{n % 4},i{n // 4},{1 if n < 16 else 4},{n}" for n in reversed(range(20))]
     (tmp_path / "r.csv").write_text("\n".join(["user_id,item_id,rating,at", *lines]))
     job = tmp_path / "job.yaml"
     job.write_text("ratings: {path: r.csv, rating: rating, time: at}")
-    assert main(["evaluate", str(job), "--split", "time", "--format", "json"]) == 0
+    assert main(["evaluate", str(job), "--format", "json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["training"], found["held_out"], found["scores"][0]["methods"]["nearkin"]["RMSE"]) == (16, 4, 3)
 
@@ -87,7 +95,7 @@ def test_default_accuracy_on_movietweetings(real_data):
     table = {"path": "movietweetings_100k_ratings.csv", "item": "movie_id", "rating": "rating"}
     found = evaluate_job(parse_job({"ratings": table}, real_data), split)
     assert found.figure("nearkin", "RMSE", part="all") <= 1.53
-    assert found.figure("nearkin", "nDCG", part="all") >= 0.125
+    assert found.figure("nearkin", "nDCG", part="all") >= 0.135
     assert found.figure("popularity", "nDCG", part="all") == pytest.approx(0.110, abs=0.001)
 
 
@@ -110,8 +118,8 @@ def test_faulty_times_are_named_or_set_aside(tmp_path):
     events = [("u", "a", 1, "13/02/2026"), ("u", "a", 2, "01/02/2026"), ("u", "b", 3, "unknown")]
     keys = {"rating": "rating", "repeats": "last"}
     with pytest.raises(JobError, match=r'not a time: "unknown" \(row 3\)'):
-        stored(timed(events, **keys), tmp_path)
-    result = stored(timed(events, **keys, on_bad_rows="quarantine", max_bad_share=0.5), tmp_path)
+        result_of(timed(events, **keys), tmp_path)
+    result = result_of(timed(events, **keys, on_bad_rows="quarantine", max_bad_share=0.5), tmp_path)
     assert rows(result, "from ratings") == [("u", "a", 1)]
     with pytest.raises(JobError, match="date_order: dmy"):
-        stored(timed([("u", "a", 1, "01/02/2026"), ("u", "a", 2, "02/01/2026")], **keys), tmp_path)
+        result_of(timed([("u", "a", 1, "01/02/2026"), ("u", "a", 2, "02/01/2026")], **keys), tmp_path)

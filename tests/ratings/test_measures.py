@@ -76,6 +76,11 @@ class TestCases:
         ratings = flat(u={"a": 1e9 + 1, "b": 1e9 + 2, "c": 1e9 + 3}, v={"a": 1, "b": 3, "c": 2})
         assert listed(job_of(ratings, neighbours_of="users", measure="pearson"), engine)[0] == ("u", "v", 1, 0.5, 3)
 
+    @pytest.mark.parametrize("outlier", [2.5e7, 1e15])
+    def test_a_rating_that_the_pair_does_not_share_changes_no_correlation(self, engine, outlier):
+        ratings = flat(u={"a": outlier, "b": 0.1, "c": 0.2, "d": 0.3}, v={"b": 0.1, "c": 0.3, "d": 0.2})
+        assert listed(job_of(ratings, neighbours_of="users", measure="pearson"), engine)[0] == ("u", "v", 1, 0.5, 3)
+
     def test_ties_go_to_the_larger_overlap_and_then_the_smaller_id(self, engine):
         two, three = {"a": 1, "b": 2}, {"a": 1, "b": 2, "c": 3}
         ratings = flat(**{"me": three, "9": two, "10": two, "007": two, "7": two, "z": three})

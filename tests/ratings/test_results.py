@@ -4,6 +4,7 @@ import json
 
 import pyarrow as pa
 import pytest
+from support.ratings_jobs import flat, job_of, result_of
 
 import nearkin
 
@@ -52,3 +53,28 @@ def test_a_question_for_the_other_kind_of_result(cli, example):
     assert "needs the result of a neighbours job" in cli("query", example("films").path, "a=1", status=2)
     with pytest.raises(nearkin.JobError, match="needs the result of a ratings job"):
         example("recipes").predict(pa.table({"user_id": ["a"], "item_id": ["b"]}))
+
+
+def test_explain_gives_an_unlisted_pair_its_distance_or_says_that_it_has_none(tmp_path):
+    rows = {"u": [1, 2, 3], "twin": [2, 3, 4], "other": [1, 3, 2], "flat": [4, 4, 4]}
+    ratings = flat(**{user: dict(zip("abc", row, strict=True)) for user, row in rows.items()})
+    result = result_of(job_of(ratings, neighbours_of="users", measure="pearson", k=1), tmp_path)
+    found = [result.explain("u", user) for user in ("twin", "other", "flat")]
+    assert [(pair.rank, pair.distance) for pair in found] == [(1, 0), (None, 0.5), (None, None)]
+
+
+def test_predict_takes_a_path_after_a_table(example, examples):
+    by_table = example("films").predict(pa.table({"user_id": ["Krusty", "Noor"], "item_id": ["Dune", "Dune"]}))
+    assert example("films").predict(examples / "films" / "pairs.csv") == by_table
+
+
+def test_content_with_no_ratings_and_no_users_runs(cli, tmp_path):
+    (tmp_path / "r.csv").write_text("user_id,item_id,rating\n")
+    (tmp_path / "i.csv").write_text("id,size\na,1\nb,2\nc,4\n")
+    job = tmp_path / "job.yaml"
+    job.write_text("ratings: {path: r.csv, rating: rating}\nitems: {path: i.csv, attributes: {size: numeric}}")
+    cli("run", job, "--direct")
+    cli("report", tmp_path / "job.duckdb", "--out", tmp_path / "report.html")
+    with nearkin.Result(tmp_path / "job.duckdb") as result:
+        assert result.show("a")["target_id"].to_pylist() == ["b", "c"]
+        assert result.recommend(["a"])["reason"].to_pylist() == ["because it is like a"]

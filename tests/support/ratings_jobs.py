@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pyarrow as pa
 
+from nearkin import Result
 from nearkin.schemas.job import parse_job
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
-from nearkin.tasks.results import opened
 
 ENGINES = ["sql", "index"]
 
@@ -49,11 +49,11 @@ def listed(job, engine="sql", **options):
     return sorted((tuple(row.values()) for row in rows), key=lambda row: (row[0], row[2]))
 
 
-def stored(job, folder, engine="sql", **options):
+def result_of(job, folder, engine="sql", **options):
     out = folder / f"result{len(list(folder.iterdir()))}.duckdb"
     run_job(job, out, Options(engine, **options))
-    return opened(out)
+    return Result(out)
 
 
 def rows(result, query):
-    return result.db.cursor().execute("use result").rows(query)
+    return [tuple(row.values()) for row in result.sql(query).to_pylist()]
