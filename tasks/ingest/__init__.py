@@ -1,6 +1,7 @@
 """Reads a table into DuckDB. No row is dropped and no value changed without a word.
 
-`sources` opens the files as sheets of raw parts, `conversion` types their columns, and `loading` stores them.
+`files` finds the files, `readers` opens them as sheets of raw parts, `conversion` types their columns, and
+`loading` stores them.
 """
 
 import re

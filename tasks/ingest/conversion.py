@@ -106,10 +106,14 @@ class Conversion:
         first, *others = (sheet.guessed for sheet in self.sheets)
         return first if all(other == first for other in others) else {}
 
+    def _is_used(self, place: int) -> bool:
+        """Where nothing is asked of a table yet, as when a job is being proposed, any column may be used."""
+        return bool(self.needs[place]) or not self.asked or folded(self.names[place]) in self._in_query
+
     def _note(self, flaw: Flaw, part: Part, rows: np.ndarray) -> None:
         """Makes a finding of the flaw, unless it is in a column that the job does not use."""
         needs = [] if flaw.place is None else self.needs[flaw.place]
-        if flaw.place is None or needs or not self.asked or folded(self.names[flaw.place]) in self._in_query:
+        if flaw.place is None or self._is_used(flaw.place):
             flawed = np.isin(part.rows, list(flaw.texts))
             texts = pa.array([flaw.texts[row] for row in np.asarray(part.rows)[flawed]], pa.string())
             column = needs[0].column if needs else None
@@ -144,11 +148,8 @@ class Conversion:
         column = storable(column)
         if needs and len(rows):
             self.table.file_types[self.names[place]] = column.type
-        if (
-            (needs or not self.sheets[0].typed)
-            and isinstance(column, pa.StringArray)
-            and column.nbytes > MAX_CELL_BYTES
-        ):
+        is_limited = self._is_used(place) or not self.sheets[0].typed
+        if is_limited and isinstance(column, pa.StringArray) and column.nbytes > MAX_CELL_BYTES:
             sizes = np.diff(offsets(column))
             if sizes.max() > MAX_CELL_BYTES:
                 raise cell_too_large(f"{self.table.label}: {self.table.place(rows[sizes.argmax()])}")
