@@ -75,8 +75,12 @@ class Scratch(NamedTuple):
     doubts: np.ndarray
     """The row, least key and greatest key of each target whose distance may round either way."""
     waiting: np.ndarray
-    """For each level of the walk, the bounds of the children still to visit."""
-    path: np.ndarray
+    """For each place in an opened block, its bound, or NaN once it has been followed."""
+    rivals: np.ndarray
+    """For each block on the path, the bound above which a lane elsewhere comes first."""
+    opened: np.ndarray
+    searches: np.ndarray
+    """The number of the present search. A block is open if `opened` has that number."""
     lanes: np.ndarray
     products: np.ndarray
     """For each attribute that has them and each place: the source's product with it, or the most below it."""
@@ -113,8 +117,10 @@ def scratch_for(targets: Targets, k: int, batch: int, pair_counts: list[int]) ->
         keys=aligned((k,), np.float64),
         rows=aligned((k,), np.float64),
         doubts=np.empty((len(targets.rows), 3)),
-        waiting=aligned((shape.levels * LANES,), np.float64),
-        path=aligned((shape.levels,), np.int64),
+        waiting=aligned((blocks * LANES,), np.float64),
+        rivals=np.full(blocks, np.inf),
+        opened=aligned((blocks,), np.int64),
+        searches=aligned((1,), np.int64),
         lanes=aligned((LANES,), np.float64),
         products=aligned((sparse, blocks * LANES), np.uint16),
         product_units=aligned((sparse,), np.float64),

@@ -24,7 +24,7 @@ from nearkin.tasks.neighbours.index.layout import BLANK, LANES, NEUTRAL, POINTS,
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
 
 BOUND, CLOSER, EXACT = range(3)
-"""The rounds in a leaf, each dearer than the last. A node has only the first."""
+"""Ever dearer ways to compare the loose forms. A node has only the first."""
 
 
 @inlined
@@ -123,46 +123,36 @@ def totals(
     source: np.ndarray,
     weights: tuple[float, float],
     cut: Cut,
+    stage: int,
+    lanes: int,
     loose: Loose,
 ) -> tuple[Lanes, int]:
-    """The totals, and the lanes that may still get past the cut."""
+    """The totals, and those of the `lanes` that may still get past the cut."""
     certain, most = weights
-    leaf = block.number >= targets.shape.nodes
     enough = cut.limit * (most if metric.normalise else 1.0)
     total, counted = _plain(targets, scratch, metric, block, source, enough), broadcast(certain)
-    alive = ((1 << targets.shape.sizes[block.number]) - 1) & (total <= enough)
-    tight_total, tight_counted = total, counted
-
-    first, stage = targets.plain, BOUND
-    while alive:
-        for attribute in range(first, len(targets.slots)):
-            if attribute == targets.tight:
-                tight_total, tight_counted = total, counted
-            slot = targets.slots[attribute]
-            if np.isnan(source[slot.probe]):
-                continue
-            distance = _nearest_probe(targets, sources, scratch, block, slot, source, stage, alive, loose)
-            if slot.leniency != 1:
-                distance = smaller(distance * (distance * (1 - 1 / slot.leniency) + 1 / slot.leniency), 1.0)
-            if slot.status >= 0:
-                left_out = int(source[slot.probe - 1]) << slot.status_shift
-                filled = lanes_with(targets, block, slot.status, (VALUE | NEUTRAL) << slot.status_shift)
-                distance = where(lanes_with(targets, block, slot.status, left_out), 0.0, where(filled, distance, 1.0))
-                counts = lanes_with(
-                    targets, block, slot.status, (VALUE | BLANK | NEUTRAL) << slot.status_shift ^ left_out
-                )
-                counted = where(counts, _add(metric, counted, broadcast(slot.weight)), counted)
-                alive &= filled if slot.limit < np.inf else -1
-            total = _add(metric, total, _raised(distance, metric.power) * slot.weight)
-            alive &= (distance <= slot.limit) & (total <= enough)
-            if not alive:
-                break
-        if certain < most:
-            alive &= counted > 0.0
-        share = total if not metric.normalise else total / counted if certain < most else total * (1 / certain)
-        alive &= promising(cut, share, bounds.low(targets, block, 0))
-        if loose is None or stage == EXACT or not leaf:
-            return share, alive
-        stage = CLOSER if stage == BOUND and targets.spelled else EXACT
-        first, total, counted = targets.tight, tight_total, tight_counted
-    return total, 0
+    alive = lanes & ((1 << targets.shape.sizes[block.number]) - 1) & (total <= enough)
+    for attribute in range(targets.plain, len(targets.slots)):
+        if not alive:
+            break
+        slot = targets.slots[attribute]
+        if np.isnan(source[slot.probe]):
+            continue
+        distance = _nearest_probe(targets, sources, scratch, block, slot, source, stage, alive, loose)
+        if slot.leniency != 1:
+            distance = smaller(distance * (distance * (1 - 1 / slot.leniency) + 1 / slot.leniency), 1.0)
+        if slot.status >= 0:
+            left_out = int(source[slot.probe - 1]) << slot.status_shift
+            filled = lanes_with(targets, block, slot.status, (VALUE | NEUTRAL) << slot.status_shift)
+            distance = where(lanes_with(targets, block, slot.status, left_out), 0.0, where(filled, distance, 1.0))
+            counts = lanes_with(targets, block, slot.status, (VALUE | BLANK | NEUTRAL) << slot.status_shift ^ left_out)
+            counted = where(counts, _add(metric, counted, broadcast(slot.weight)), counted)
+            alive &= filled if slot.limit < np.inf else -1
+        total = _add(metric, total, _raised(distance, metric.power) * slot.weight)
+        alive &= (distance <= slot.limit) & (total <= enough)
+    if not alive:
+        return total, 0
+    if certain < most:
+        alive &= counted > 0.0
+    share = total if not metric.normalise else total / counted if certain < most else total * (1 / certain)
+    return share, alive & promising(cut, share, bounds.low(targets, block, 0))

@@ -1,15 +1,20 @@
-"""Branch-and-bound search for each source's k nearest targets: depth first, with the nearest child first."""
+"""Branch-and-bound search for each source's k nearest targets.
+
+Where a leaf's bounds are its distances, the search is depth first. Where each distance takes work of its own, it is
+best first, so that few are worked out.
+"""
 
 import numpy as np
 
 from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.neighbours.index import nearest
 from nearkin.tasks.neighbours.index.arrays import Loose, Metric, Scratch, Sources, Targets
-from nearkin.tasks.neighbours.index.bounds import block_at, low
-from nearkin.tasks.neighbours.index.lanes import first_bit, least, load, store, where
+from nearkin.tasks.neighbours.index.bounds import block_at
+from nearkin.tasks.neighbours.index.frontier import ALL, next_step, open_block
+from nearkin.tasks.neighbours.index.lanes import Lanes, first_bit, least, where
 from nearkin.tasks.neighbours.index.layout import LANES
 from nearkin.tasks.neighbours.index.products import mark
-from nearkin.tasks.neighbours.index.total import totals, weights_of
+from nearkin.tasks.neighbours.index.total import BOUND, CLOSER, EXACT, totals, weights_of
 
 SWEEP_COST = 12
 """A sweep (see products.py) takes about as long as a visit to one in this many blocks."""
@@ -29,19 +34,29 @@ def _is_excluded(sources: Sources, source: int, row: int) -> bool:
 
 
 @inlined
-def _next_block(targets: Targets, scratch: Scratch, cut: nearest.Cut, level: int) -> tuple[int, int]:
-    """The nearest child that is still worth a visit, at this level or one above, and its parent's level."""
-    while level >= 0:
-        bounds, rows = load(scratch.waiting, level * LANES), low(targets, block_at(targets, scratch.path[level]), 0)
-        alive = nearest.promising(cut, bounds, rows)
-        if alive:
-            # Among equal bounds the least row goes first, since it wins ties.
-            order = where(alive, bounds + (bounds * 1e-15 + 1e-200) * rows, np.inf)
-            lane = first_bit(order <= least(order))
-            store(scratch.waiting, level * LANES, where(1 << lane, np.nan, bounds))
-            return targets.shape.children[scratch.path[level] * LANES + lane], level
-        level -= 1
-    return 0, level
+def _offer_all(
+    targets: Targets,
+    sources: Sources,
+    scratch: Scratch,
+    metric: Metric,
+    source: int,
+    first: int,
+    distances: Lanes,
+    alive: int,
+    doubts: int,
+) -> tuple[nearest.Cut, int]:
+    """Offers a leaf's targets nearest first, which spares the heap most of the others. Its rows start at `first`."""
+    cut = nearest.cut_of(metric, scratch)
+    while alive:
+        distance = least(where(alive, distances, np.inf))
+        lane = first_bit(alive & (distances <= distance))
+        alive ^= 1 << lane
+        row = targets.cells[first + lane]
+        if not _is_excluded(sources, source, targets.rows[int(row)]):
+            doubts = nearest.offer(metric, scratch, distance, row, doubts)
+            cut = nearest.cut_of(metric, scratch)
+            alive &= distances <= cut.limit
+    return cut, doubts
 
 
 @kernel
@@ -71,34 +86,38 @@ def walk(
         if len(sources.sketch):
             scratch.sketch[0], scratch.sketch[1] = sources.sketch[batch[i], 0], sources.sketch[batch[i], 1]
         swept &= i % RETRY != 0
-        nearest.reset(metric, scratch)
-        cut, doubts, number, level = nearest.cut_of(metric, scratch), 0, 0, -1
         visits, patience = 0, -1 if swept or locating else len(targets.shape.sizes) // SWEEP_COST
-        while not sources.stop[0]:
-            if loose is not None and (visits == 0 or visits == patience):
-                swept |= visits == patience
-                mark(targets, sources, scratch, source, not locating, swept)
-            block, visits = block_at(targets, number), visits + 1
-            distances, alive = totals(targets, sources, scratch, metric, block, source, weights, cut, loose)
-            if alive and number < targets.shape.nodes:
-                level += 1
-                scratch.path[level] = number
-                store(scratch.waiting, level * LANES, where(alive, distances, np.nan))
-            elif alive:
-                while alive:  # nearest first, which spares the heap most of the others
-                    distance = least(where(alive, distances, np.inf))
-                    lane = first_bit(alive & (distances <= distance))
-                    alive ^= 1 << lane
-                    row = targets.cells[block.low + lane]
-                    if not _is_excluded(sources, batch[i], targets.rows[int(row)]):
-                        doubts = nearest.offer(metric, scratch, distance, row, doubts)
-                        cut = nearest.cut_of(metric, scratch)
-                        alive &= distances <= cut.limit
-            number, level = _next_block(targets, scratch, cut, level)
-            if level < 0 or (locating and number >= targets.shape.nodes):
+        cut, doubts, number, lanes, stage = nearest.cut_of(metric, scratch), 0, 0, ALL, BOUND
+        while number >= 0 and not sources.stop[0]:
+            if visits == 0 or (loose is not None and visits == patience):  # the search starts, or starts again
+                if loose is not None:
+                    swept |= visits == patience
+                    mark(targets, sources, scratch, source, not locating, swept)
+                nearest.reset(metric, scratch)
+                scratch.searches[0] += 1
+                cut, doubts, number, lanes, stage = nearest.cut_of(metric, scratch), 0, 0, ALL, BOUND
+            leaf = number >= targets.shape.nodes
+            if leaf and locating:
                 break
+            block, visits = block_at(targets, number), visits + 1
+            distances, alive = totals(
+                targets, sources, scratch, metric, block, source, weights, cut, stage, lanes, loose
+            )
+            if loose is not None and alive and leaf and stage == BOUND and targets.spelled:
+                stage, lanes = CLOSER, alive
+                continue
+            if alive and leaf and (loose is None or stage == EXACT):
+                cut, doubts = _offer_all(
+                    targets, sources, scratch, metric, batch[i], block.low, distances, alive, doubts
+                )
+            if stage != EXACT and alive and not (leaf and loose is None):
+                open_block(scratch, number, distances, alive)
+            elif stage != EXACT:
+                number = targets.shape.above[number] // LANES
+            number, lanes = next_step(targets, scratch, cut, number, loose is not None and not locating)
+            stage = BOUND if lanes == ALL else EXACT
         if locating:
-            counts[i] = targets.shape.firsts[number]
+            counts[i] = targets.shape.firsts[max(number, 0)]
             continue
         if written + len(scratch.keys) + doubts > len(out):
             return i
