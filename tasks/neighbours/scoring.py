@@ -87,10 +87,6 @@ def paired(sources: pa.Table, source_rows: np.ndarray, targets: pa.Table, target
     return pa.table(own.columns + other.columns, own.column_names + other.column_names)
 
 
-def pair_bytes(*sides: pa.Table) -> float:
-    return sum(side.nbytes / len(side) for side in sides)
-
-
 def with_blanks(*sides: pa.Table) -> frozenset[str]:
     """The features that SQL has to test for null."""
     return frozenset(name for side in sides for name in side.column_names if side[name].null_count)

@@ -161,7 +161,7 @@ class Directions(Form):
 
     def probes(self, queries: np.ndarray, pools: Pools) -> np.ndarray:
         pools.directions.append(queries)
-        first = pools.numbers.add(queries / lengths_of(queries)[:, None])
+        first = pools.numbers.add(queries * (1 / lengths_of(queries))[:, None])
         return (first + np.arange(len(queries)) * queries.shape[1])[:, None]
 
 

@@ -16,8 +16,11 @@ from nearkin.tasks.neighbours.index.nearest import Cut, promising
 
 ALL = -1
 """In place of a leaf's lanes: the block has yet to be opened."""
-SLACK = 1.05
-"""A block is left only for a lane that is nearer by this factor, which spares the search much back and forth."""
+SLACK, FAR_SLACK = 1.1, 2.0
+"""A block is left only for a lane that is nearer by this factor, which spares the search much back and forth.
+
+The second is for spellings, whose first bound says less about which leaf is nearest.
+"""
 
 
 @inlined
@@ -49,7 +52,9 @@ def next_step(targets: Targets, scratch: Scratch, cut: Cut, block: int, best_fir
             block = targets.shape.children[block * LANES + lane]
             if not best_first:
                 return block, ALL
-            scratch.rivals[block] = min(rival, SLACK * least(where(alive ^ (1 << lane), bounds, np.inf)))
+            # The chosen lane counts too: `order` may have put it before one that is a hair nearer.
+            others, chosen = least(where(alive ^ (1 << lane), bounds, np.inf)), least(where(1 << lane, bounds, np.inf))
+            scratch.rivals[block] = max(chosen, min(rival, others * (FAR_SLACK if targets.spelled else SLACK)))
             if scratch.opened[block] != scratch.searches[0]:
                 return block, ALL
     return -1, 0

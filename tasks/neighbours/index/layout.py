@@ -152,7 +152,7 @@ class Layout(Pools):
         """For each common term: its weight in each target, and whether a node keeps the least and not the greatest."""
         self.products = 0
         self.rare = Pools(np.uint8)
-        """Each sparse attribute's targets in turn, with their other terms."""
+        """Each sparse attribute's targets in turn, with all their terms but the commonest."""
         self._free_bits: list[int] = []
         self.blank: np.ndarray | None = None
         """The blanks of the attribute that is being laid out."""

@@ -3,6 +3,7 @@
 The bounds are 16-bit integers, rounded up. Rare terms are added up term by term through an inverted index, and each
 node gets the greatest sum below it. Common terms are dense columns, of which each node keeps the greatest weight, and
 are added only in the blocks that the search visits. Where that prunes little, a sweep adds them in every leaf first.
+The less common of them are in the inverted index too, which is then the quicker way.
 
 For AVOID a node has the least product instead, which is above 0 only if every target below shares a term.
 """
@@ -87,13 +88,14 @@ def _mark_one(
         for entry in range(sources.bags.starts[bag], sources.bags.starts[bag + 1]):
             term = sources.bags.terms[entry]
             factor = int(min(np.ceil(sources.bags.weights[entry] * targets.term_steps[term] * 256 * scale), FULL))
-            if targets.term_columns[term] >= 0:
+            listed = postings.starts[term + 1] - postings.starts[term]
+            if targets.term_columns[term] >= 0 and not (sweep and listed):
                 scratch.common_columns[attribute, common] = targets.term_columns[term] * len(products)
                 scratch.common_factors[attribute, common] = factor
                 common += 1
             elif rare:
                 _add_rare(targets, products, term, factor)
-                added += postings.starts[term + 1] - postings.starts[term]
+                added += listed
                 everywhere |= added * TOUCHES > len(shape.sizes)
                 for posting in range(postings.starts[term], postings.starts[term + (not everywhere)]):
                     count = _enqueue(scratch, touched, count, np.uint32(postings.columns[posting]) // np.uint32(LANES))

@@ -67,15 +67,15 @@ class Overlap(Form):
     def lay_out(self, layout: Layout, slot: Slot) -> None:
         starts, terms, weights, squares = self.vectors
         rows, counts = self.vectors.rows(), np.bincount(terms, minlength=self.terms)
-        wanted = min(WORD, np.count_nonzero(counts > len(squares) // 512))
-        wanted = max(wanted, np.count_nonzero(counts > max(len(squares) // DENSE_SHARE, WORD)))
+        dense_only = counts > max(len(squares) // DENSE_SHARE, WORD)
+        wanted = max(min(WORD, np.count_nonzero(counts > len(squares) // 512)), np.count_nonzero(dense_only))
         column_of = np.full(self.terms, -1, np.int32)
         column_of[np.argsort(-counts, kind="stable")[:wanted]] = np.arange(wanted)
         greatest = np.zeros(self.terms)
         np.maximum.at(greatest, terms, weights)
         steps = np.ceil(weights / greatest[terms] * STEPS).astype(np.uint8)
         columns = column_of[terms]
-        common, rare = np.flatnonzero(columns >= 0), np.flatnonzero(columns < 0)
+        common, rare = np.flatnonzero(columns >= 0), np.flatnonzero(~dense_only[terms])
         dense = np.zeros((wanted, len(squares)), np.uint8)
         dense[columns[common], rows[common]] = steps[common]
 

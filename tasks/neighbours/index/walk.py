@@ -16,7 +16,7 @@ from nearkin.tasks.neighbours.index.layout import LANES
 from nearkin.tasks.neighbours.index.products import mark
 from nearkin.tasks.neighbours.index.total import BOUND, CLOSER, EXACT, totals, weights_of
 
-SWEEP_COST = 12
+SWEEP_COST = 32
 """A sweep (see products.py) takes about as long as a visit to one in this many blocks."""
 RETRY = 16
 """After a source that needed a sweep, the next ones begin with it, but one in this many tries to do without."""
