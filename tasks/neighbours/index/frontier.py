@@ -11,16 +11,11 @@ from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.neighbours.index.arrays import Scratch, Targets
 from nearkin.tasks.neighbours.index.bounds import block_at, low
 from nearkin.tasks.neighbours.index.lanes import Lanes, first_bit, least, load, store, where
-from nearkin.tasks.neighbours.index.layout import LANES
+from nearkin.tasks.neighbours.index.layout import ALL, LANES
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
 
-ALL = -1
-"""In place of a leaf's lanes: the block has yet to be opened."""
-SLACK, FAR_SLACK = 1.1, 2.0
-"""A block is left only for a lane that is nearer by this factor, which spares the search much back and forth.
-
-The second is for spellings, whose first bound says less about which leaf is nearest.
-"""
+SLACK = 1.1
+"""A block is left only for a lane that is nearer by this factor, which spares the search much back and forth."""
 
 
 @inlined
@@ -54,7 +49,7 @@ def next_step(targets: Targets, scratch: Scratch, cut: Cut, block: int, best_fir
                 return block, ALL
             # The chosen lane counts too: `order` may have put it before one that is a hair nearer.
             others, chosen = least(where(alive ^ (1 << lane), bounds, np.inf)), least(where(1 << lane, bounds, np.inf))
-            scratch.rivals[block] = max(chosen, min(rival, others * (FAR_SLACK if targets.spelled else SLACK)))
+            scratch.rivals[block] = max(chosen, min(rival, others * SLACK))
             if scratch.opened[block] != scratch.searches[0]:
                 return block, ALL
     return -1, 0

@@ -10,6 +10,9 @@ from nearkin.tasks.common.arrays import starts_of
 LANES = 32
 """Targets in a leaf, children of a node, and so numbers in a block's column."""
 
+ALL = -1
+"""As a set of lanes, with a bit for each."""
+
 TILE = 4
 """Sources that are multiplied with a leaf at once."""
 

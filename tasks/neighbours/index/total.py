@@ -20,11 +20,8 @@ from nearkin.tasks.neighbours.index.lanes import (
     smaller,
     where,
 )
-from nearkin.tasks.neighbours.index.layout import BLANK, LANES, NEUTRAL, POINTS, SEQUENCES, VALUE, Slot
+from nearkin.tasks.neighbours.index.layout import ALL, BLANK, LANES, NEUTRAL, POINTS, SEQUENCES, VALUE, Slot
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
-
-BOUND, CLOSER, EXACT = range(3)
-"""Ever dearer ways to compare the loose forms. A node has only the first."""
 
 
 @inlined
@@ -87,28 +84,27 @@ def _nearest_probe(
     block: Block,
     slot: Slot,
     source: np.ndarray,
-    stage: int,
-    alive: int,
+    exactly: int,
     loose: Loose,
 ) -> Lanes:
-    """The least over the source's probes of the bound or, at the last stage, of the distance in the lanes `alive`."""
+    """The least over the source's probes of the bound or, if `exactly` names any lanes, of their distances."""
     nearest = broadcast(1.0)
     for probe in range(slot.probe, slot.probe + slot.probes * slot.width, slot.width):
         if np.isnan(source[probe]):
             continue
         if loose is None or slot.form < POINTS:
             distance = bounds.tight_bound(targets, block, slot, source, probe)
-        elif stage == EXACT:
-            lanes = alive
+        elif exactly:
+            lanes = exactly
             while lanes:
                 lane = first_bit(lanes)
                 scratch.lanes[lane] = exact.distance(targets, sources, scratch, block.low + lane, slot, source, probe)
                 lanes &= lanes - 1
             distance = load(scratch.lanes, 0)
-        elif stage == CLOSER and slot.form == SEQUENCES:
-            distance = bounds.spelling(targets, sources, block, slot, int(source[probe + 2]))
         else:
             distance = bounds.loose_bound(targets, scratch, block, slot, source, probe)
+            if slot.form == SEQUENCES and block.number >= targets.shape.nodes:
+                distance = larger(bounds.spelling(targets, sources, block, slot, int(source[probe + 2])), distance)
         nearest = smaller(distance, nearest)
     return nearest
 
@@ -123,11 +119,10 @@ def totals(
     source: np.ndarray,
     weights: tuple[float, float],
     cut: Cut,
-    stage: int,
     lanes: int,
     loose: Loose,
 ) -> tuple[Lanes, int]:
-    """The totals, and those of the `lanes` that may still get past the cut."""
+    """Bounds for ALL lanes or the distances of some, and the lanes that may still get past the cut."""
     certain, most = weights
     enough = cut.limit * (most if metric.normalise else 1.0)
     total, counted = _plain(targets, scratch, metric, block, source, enough), broadcast(certain)
@@ -138,7 +133,7 @@ def totals(
         slot = targets.slots[attribute]
         if np.isnan(source[slot.probe]):
             continue
-        distance = _nearest_probe(targets, sources, scratch, block, slot, source, stage, alive, loose)
+        distance = _nearest_probe(targets, sources, scratch, block, slot, source, 0 if lanes == ALL else alive, loose)
         if slot.leniency != 1:
             distance = smaller(distance * (distance * (1 - 1 / slot.leniency) + 1 / slot.leniency), 1.0)
         if slot.status >= 0:

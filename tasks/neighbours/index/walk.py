@@ -1,7 +1,7 @@
 """Branch-and-bound search for each source's k nearest targets.
 
 Where a leaf's bounds are its distances, the search is depth first. Where each distance takes work of its own, it is
-best first, so that few are worked out.
+best first, so that few are worked out. Spellings are the exception: their bound in a node says too little.
 """
 
 import numpy as np
@@ -10,13 +10,13 @@ from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.neighbours.index import nearest
 from nearkin.tasks.neighbours.index.arrays import Loose, Metric, Scratch, Sources, Targets
 from nearkin.tasks.neighbours.index.bounds import block_at
-from nearkin.tasks.neighbours.index.frontier import ALL, next_step, open_block
+from nearkin.tasks.neighbours.index.frontier import next_step, open_block
 from nearkin.tasks.neighbours.index.lanes import Lanes, first_bit, least, where
-from nearkin.tasks.neighbours.index.layout import LANES
+from nearkin.tasks.neighbours.index.layout import ALL, LANES
 from nearkin.tasks.neighbours.index.products import mark
-from nearkin.tasks.neighbours.index.total import BOUND, CLOSER, EXACT, totals, weights_of
+from nearkin.tasks.neighbours.index.total import totals, weights_of
 
-SWEEP_COST = 32
+SWEEP_COST = 16
 """A sweep (see products.py) takes about as long as a visit to one in this many blocks."""
 RETRY = 16
 """After a source that needed a sweep, the next ones begin with it, but one in this many tries to do without."""
@@ -76,18 +76,19 @@ def walk(
     Returns how far it got. With an empty `out`, it only writes each source's first leaf to `counts`.
     """
     written, locating, swept = 0, len(out) == 0, False
+    best_first = loose is not None and not locating and not targets.spelled
     for i in range(start, len(batch)):
         source = sources.probes[batch[i]]
         weights = weights_of(targets, metric, source)
         counts[i] = 0
-        if not weights[1]:
+        if not weights[1] or sources.stop[0]:
             continue
         scratch.in_batch[0] = i
         if len(sources.sketch):
             scratch.sketch[0], scratch.sketch[1] = sources.sketch[batch[i], 0], sources.sketch[batch[i], 1]
         swept &= i % RETRY != 0
         visits, patience = 0, -1 if swept or locating else len(targets.shape.sizes) // SWEEP_COST
-        cut, doubts, number, lanes, stage = nearest.cut_of(metric, scratch), 0, 0, ALL, BOUND
+        cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
         while number >= 0 and not sources.stop[0]:
             if visits == 0 or (loose is not None and visits == patience):  # the search starts, or starts again
                 if loose is not None:
@@ -95,27 +96,22 @@ def walk(
                     mark(targets, sources, scratch, source, not locating, swept)
                 nearest.reset(metric, scratch)
                 scratch.searches[0] += 1
-                cut, doubts, number, lanes, stage = nearest.cut_of(metric, scratch), 0, 0, ALL, BOUND
+                cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
             leaf = number >= targets.shape.nodes
             if leaf and locating:
                 break
             block, visits = block_at(targets, number), visits + 1
-            distances, alive = totals(
-                targets, sources, scratch, metric, block, source, weights, cut, stage, lanes, loose
-            )
-            if loose is not None and alive and leaf and stage == BOUND and targets.spelled:
-                stage, lanes = CLOSER, alive
-                continue
-            if alive and leaf and (loose is None or stage == EXACT):
+            distances, alive = totals(targets, sources, scratch, metric, block, source, weights, cut, lanes, loose)
+            scored = leaf and (loose is None or lanes != ALL)
+            if scored and alive:
                 cut, doubts = _offer_all(
                     targets, sources, scratch, metric, batch[i], block.low, distances, alive, doubts
                 )
-            if stage != EXACT and alive and not (leaf and loose is None):
+            if alive and not scored:
                 open_block(scratch, number, distances, alive)
-            elif stage != EXACT:
+            elif lanes == ALL:
                 number = targets.shape.above[number] // LANES
-            number, lanes = next_step(targets, scratch, cut, number, loose is not None and not locating)
-            stage = BOUND if lanes == ALL else EXACT
+            number, lanes = next_step(targets, scratch, cut, number, best_first)
         if locating:
             counts[i] = targets.shape.firsts[max(number, 0)]
             continue
