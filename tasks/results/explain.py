@@ -12,8 +12,10 @@ from nearkin.tasks.results.pair import Pair
 class Explainer:
     def __init__(self, features: StoredFeatures) -> None:
         self.features, self.job, self.db = features, features.job, features.db
+        # A Python function lives as long as the cursor that registered it, which a thread's own cursor may not.
+        self._functions = self.db.cursor()
         for attribute in features.attributes:
-            attribute.encoder.register(self.db)
+            attribute.encoder.register(self._functions)
         values = contribution_values(self.job, features.attributes)
         pair = "(select $1 as source_id, $2 as target_id)"
         self._contributions = sql.render("neighbours/contributions", listed=pair, live=True, **values)

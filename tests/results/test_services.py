@@ -1,5 +1,6 @@
 """One open Result, as a service or a flow uses it."""
 
+import gc
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,6 @@ import pytest
 from support.example_jobs import read_rows
 
 import nearkin
-from nearkin.tasks.common.options import Options
 
 SHOP = {
     "source": {"data": pa.table({"id": list("abcd"), "price": [0, 10, 20, 40], "stock": [1, 0, 2, None]})},
@@ -24,10 +24,10 @@ def shop(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["recipes", "resumes"])
-@pytest.mark.parametrize("memory", [10**9, 10**7], ids=["held", "too large to hold"])
-def test_every_list_is_the_stored_one_with_the_reasons_of_contributions(example, name, memory, monkeypatch):
-    monkeypatch.setattr("nearkin.tasks.results.lookup.BYTES_HELD_PER_BYTE_STORED", 10**9 // memory)
-    result = nearkin.Result(example(name).path, Options(memory=2 * 10**8))
+@pytest.mark.parametrize("swelling", [1, 10**9], ids=["held", "too large to hold"])
+def test_every_list_is_the_stored_one_with_the_reasons_of_contributions(example, name, swelling, monkeypatch):
+    monkeypatch.setattr("nearkin.tasks.results.lookup.BYTES_HELD_PER_BYTE_STORED", swelling)
+    result = nearkin.Result(example(name).path)
     reasons = result.sql("from contributions where share > 0 order by round(share, 9) desc, attribute").to_pylist()
     for id in result.sql("select distinct source_id from neighbours")[0].to_pylist():
         stored = result.sql("from neighbours where source_id = ? order by rank", [id])
@@ -50,6 +50,15 @@ def test_threads_get_the_answers_that_one_caller_gets(example):
     with ThreadPoolExecutor(6) as pool:
         together = list(pool.map(lambda i: ask(shared, i), range(12)))
     assert together == [ask(example("televisions"), i) for i in range(12)]
+
+
+def test_explain_outlives_the_thread_that_first_asked(tmp_path):
+    job = {"source": {"data": {"id": ["a", "b"], "name": ["anna", "anne"]}}, "attributes": {"name": "spelling"}}
+    result = nearkin.run(job, out=tmp_path / "r.duckdb")
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(result.explain, "a", "b").result()
+    gc.collect()
+    assert result.explain("b", "a").distance == first.distance == result.show("a")["distance"][0].as_py() > 0
 
 
 def test_a_thread_s_slow_query_holds_up_no_other(shop):
