@@ -33,6 +33,13 @@ class Guess:
     def type(self) -> str | None:
         return self.keys.get("type")
 
+    @property
+    def blank_share(self) -> float:
+        """Of the target's rows. Stray values count as blank, and so do those of `missing_value`."""
+        column = max(self.columns, key=lambda column: column.filled)
+        named = sum(map(self.keys.get("missing_value", []).__contains__, column.texts)) / max(len(column.sample), 1)
+        return 1 - column.filled / column.rows + (column.written.stray_rows / column.rows if column.written else named)
+
     def left_out(self, why: str) -> Self:
         return replace(self, note=why, used=False, warning="", cleaning="")
 

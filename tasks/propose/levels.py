@@ -56,7 +56,10 @@ def guess_ordinal(column: Column, values: list[str]) -> Guess | None:
     # Levels are compared whatever their case, but "very_good" beside "very good" would be two of them.
     if not order or len(absent) > 1 or any(len({own.lower() for own in some}) > 1 for some in spellings.values()):
         return None
-    levels = [spellings.get(word, [word])[0] for word in absent + order]
+    spell = (
+        str.upper if all(map(str.isupper, values)) else str.lower if all(map(str.islower, values)) else str.capitalize
+    )
+    levels = [spellings.get(word, [spell(word)])[0] for word in absent + order]
     return Guess.of(
         column, "ordinal", "levels in an order", levels=levels, **{"missing_value": blanks} if blanks else {}
     )

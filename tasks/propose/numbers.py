@@ -28,7 +28,7 @@ def is_coded(column: Column) -> bool:
 
 def guess_number(column: Column) -> Guess:
     guess = Guess.of(column, "numeric", f"{column.low:.6g} to {column.high:.6g}")
-    if not math.isfinite(column.high - column.low):
+    if math.isinf(column.low) or math.isinf(column.high):
         name = sql.name(column.name)
         note = "infinite values are blank, by the table's `sql`"
         cleaned = f"if(isfinite({name}), {name}, null)"

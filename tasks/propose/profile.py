@@ -73,11 +73,6 @@ class Column:
         return self.is_whole or self.share(r"^\d+$") > 0.9
 
     @property
-    def blank_share(self) -> float:
-        """Stray values among numbers or dates count as blank."""
-        return 1 - (self.filled - (self.written.stray_rows if self.written else 0)) / self.rows
-
-    @property
     def is_key(self) -> bool:
         return self.distinct == self.rows and (self.is_text or self.is_whole)
 

@@ -85,6 +85,8 @@ def _roles(found: Profile) -> dict[str, Column]:
         user, item = columns[:2]
     if not (user and item) or user.is_key or item.is_key:
         return {}
+    if not rating and item.distinct > 0.9 * item.rows:
+        return {}
     telling = rating or named(_COUNT, columns) or named(_EVENT, columns) or user.named(_BASKET)
     if len(columns) > _WIDEST_LONG_TABLE and not telling:
         return {}

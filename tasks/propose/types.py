@@ -22,7 +22,7 @@ CHARACTERS = WORDS | {"tokens": "characters"}
 
 
 def guess_type(column: Column) -> Guess:
-    if not column.filled:
+    if not column.filled or all(value == [] for value in column.values):
         return Guess(column.name, [column]).left_out("it is empty")
     guess = _typed(column)
     if column.distinct == 1 and column.filled == column.rows > 1:

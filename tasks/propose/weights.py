@@ -75,7 +75,7 @@ def _skipping_blanks(guesses: list[Guess], *, sparingly: bool) -> list[Guess]:
     otherwise be near to all the others.
     """
     used = [guess for guess in guesses if guess.used]
-    blanks = {guess: min(column.blank_share for column in guess.columns) for guess in used}
+    blanks = {guess: guess.blank_share for guess in used}
     if sparingly:
         skipping = [guess for guess in used if guess.type in _AMOUNTS and blanks[guess] >= OFTEN_BLANK]
         skipping = skipping if len(skipping) <= len(used) / 2 else []

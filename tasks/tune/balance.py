@@ -16,10 +16,12 @@ from nearkin.tasks.tune.trial import Changes, Trial, changed
 
 BALANCED = "The weights give each attribute a like say, and less to columns that repeat each other."
 PAIRS = 10_000
-SAYS = {"categorical": 1, "boolean": 1, "tags": 2, "text": 3, "meaning": 3, "vector": 3}
+SAYS = {"categorical": 1, "boolean": 1, "text": 3, "meaning": 3, "vector": 3}
 """What a typical difference costs. Even near rows share only part of a text, so a text needs more to count alike."""
 SAY_OF_AMOUNTS = 1.5
 """For the other types. Near rows differ in an amount by a fraction of the typical, but in a category by all of it."""
+SAYS_OF_TAGS = 2, 5
+"""The least and the most. The fewer pairs share a tag, the more it means, as with authors."""
 LEAD = 3
 """A taxonomy's say, over the root of the sum of the others' squares."""
 LEAST_DIFFERENCE = 0.001
@@ -33,13 +35,20 @@ def balanced_weights(job: NeighboursJob, trial: Trial, taxonomy: Collection[str]
     distances = random_distances(job, trial)
     # The greatest term, which is all that supremum looks at, is the same however often it is repeated.
     power, shares = (1, 1.0) if job.metric == "supremum" else (min(job.power, 2), _redundancy(distances) ** -0.5)
-    says = np.array([SAYS.get(type, SAY_OF_AMOUNTS) for type in types.values()]) * shares ** (1 / power)
+    says = np.array(list(map(_say, types.values(), distances))) * shares ** (1 / power)
     leads = np.array([type == "hierarchy" or name in taxonomy for name, type in types.items()])
     if not leads.all():
         says[leads] = LEAD * np.linalg.norm(says[~leads]) / max(leads.sum(), 1) ** 0.5
     weights = (says / typical_differences(distances)) ** power
     weights[abs(weights - 1) < 0.1] = 1  # which a job need not spell out
     return {name: {"weight": two_digits(weight)} for name, weight in zip(types, weights, strict=True)}
+
+
+def _say(type: str, distances: np.ndarray) -> float:
+    if type != "tags":
+        return SAYS.get(type, SAY_OF_AMOUNTS)
+    sharing = ((distances < 1).sum() + 1) / (np.isfinite(distances).sum() + 1)
+    return float(np.clip(-np.log(sharing), *SAYS_OF_TAGS))
 
 
 def random_distances(job: NeighboursJob, trial: Trial) -> np.ndarray:
