@@ -25,7 +25,7 @@ def propose(keys: dict[str, Any], options: Options, *, ratings: bool, meaning: b
 
     With `ratings`, the tables may be taken for ratings and their items. With `meaning`, free text is compared by that.
     """
-    rules = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
+    rules: dict[str, Any] = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
     with connect(options) as db:
         tables = {side: read_table(db, side, keys[side], options, rules) for side in SIDES if keys.get(side)}
         found = propose_ratings(list(tables.values())) if ratings else None

@@ -42,9 +42,9 @@ def combine(guesses: list[Guess]) -> list[Guess]:
     usable = [g for g in guesses if len(g.columns) == 1 and not (g.identifies or g.type in ("categorical", "boolean"))]
     clocks = [g for g in guesses if _is_clock(g.columns[0])]
     for first, second, stem in _pairs([*usable, *clocks], STARTS, ENDS):
-        if keys := _interval(first, second):
+        if interval := _interval(first, second):
             name = stem if stem not in ("", "date", "time", "at") else "period"
-            guesses = _joined(guesses, Guess(name, [first, second], keys, "two ends of a range"))
+            guesses = _joined(guesses, Guess(name, [first, second], interval, "two ends of a range"))
     return [_unless_in_a_path(guess, guesses) for guess in guesses]
 
 

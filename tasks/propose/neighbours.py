@@ -32,7 +32,9 @@ class Side:
             c for c in found.columns if 1.8 <= c.length < LONG_TEXT and c.variety > 0.9 and guess_type(c).type == "text"
         ]
         label = next((c.name for c in self.names or texts if c.name != id), None)
-        self.keys = found.keys | {"id": id} | ({"label": label} if label and "label" not in found.keys else {})
+        self.keys: dict[str, Any] = (
+            found.keys | {"id": id} | ({"label": label} if label and "label" not in found.keys else {})
+        )
         numbered = "no column of ids is filled in and free of repeats, so the rows are numbered"
         self.notes, self.label = found.notes + [numbered] * (id is None), found.table.label
         # An id that is a product's code may well stand in the other table too.

@@ -30,7 +30,7 @@ def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], optio
     linking = [replace(guess) for guess in linking]  # the two lists share guesses, which are told apart by identity
     # One sample serves both, so that large tables are read only once more.
     tried = {f"{place}": guess for place, guess in enumerate(linking + plain) if guess.used}
-    keys = {key: proposal.keys[key] for key in ("source", "target", "metric") if key in proposal.keys}
+    keys: dict[str, Any] = {key: proposal.keys[key] for key in ("source", "target", "metric") if key in proposal.keys}
     keys |= {"attributes": {key: _with_columns(guess) for key, guess in tried.items()}}
     job = parse_job(keys | {"on_bad_rows": "quarantine", "max_bad_share": 0.5})
     assert isinstance(job, NeighboursJob)

@@ -66,7 +66,7 @@ def _priors(specs: list[AttributeOptions]) -> np.ndarray:
     """The distances between texts of more columns lie closer together, so those need more weight."""
     priors = np.array([PRIOR_OF_WORDS if _is_searched(spec) else PRIOR_OF_COLUMNS for spec in specs])
     widths = {
-        place: np.size(spec.source) + np.size(spec.target)
+        place: sum(len(own) if isinstance(own, list) else 1 for own in (spec.source, spec.target))
         for place, spec in enumerate(specs)
         if isinstance(spec, Text) and _is_searched(spec) and spec.tokens == "characters"
     }
