@@ -10,7 +10,7 @@ _CANDIDATES += " cp932 cp949 gb18030"
 _TELLING_LINES = 500
 # What a wrong code page makes of a word, and no language writes.
 _MISREAD = (
-    r"(?<!\w)Ł\d|ń[aeiou]",  # £5 and España, as Central European
+    r"(?<!\w)Ł\d|ń[aeiou]|ŕ\b|[˝˛ˇ˘˙]",  # £5, España, città and m², as Central European
     r"[a-z][³¹¿][a-z]|£ó|[³¿À-ÿ]{5}",  # Wrocław, Łódź and Москва, as Western
     r"[a-z]{2}[\u0370-\u06ff]",  # caffè, as Greek, Cyrillic, Hebrew or Arabic
     r"[a-z][ŠŚŤŽŹŒŸ‚ƒ‡ˆ‰˜][a-z]",  # Genève from a Mac or from DOS
@@ -20,13 +20,11 @@ _MISREAD = (
 def detect_encoding(content: bytes) -> str:
     """Python's name for the encoding, such as `utf-8` or `cp1251`."""
     if b"\0" not in content:
-        # chardet knows languages and not tables, so it is shown the words of the lines that can tell, each once.
-        lines = [] if content.isascii() else [line for line in content.splitlines() if not line.isascii()]
-        words = dict.fromkeys(re.split(rb'[,;"\s]+', b" ".join(lines[:_TELLING_LINES])))
-        # UTF-8 with a stray byte is still UTF-8. The byte is then a fault of its row, and the others stay whole.
-        sound = [word.decode(errors="ignore").encode() == word for word in words if not word.isascii()]
-        if sound.count(True) >= sound.count(False):
+        if content.isascii():
             return "utf-8"
+        # chardet knows languages and not tables, so it is shown the words of the lines that can tell, each once.
+        lines = [line for line in content.splitlines() if not line.isascii()][:_TELLING_LINES]
+        words = dict.fromkeys(re.split(rb'[,;"\s]+', b" ".join(lines)))
         content = b"".join(word + b" " for word in words if re.search(rb"[A-Za-z\x80-\xff]", word))
     import chardet
 

@@ -95,7 +95,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("a: *.csv", "names no anchor"),
         ("a: &a [*a]", "nested more than 20"),
         ('a: "\\ud83d"', "half of a character"),
-        ("a: Köln\n".encode() + b"b: caf\xe9\n", "line 2 is garbled"),
+        ("a: Köln\n".encode() + b"b: caf\xe9\n", "line 1 is garbled"),
         (BOMB, "aliases expand"),
         ("a: " + "[" * 5000, "nested more than 20"),
         ("#" * 1_000_001, "over 1,000,000 bytes"),

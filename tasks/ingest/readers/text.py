@@ -23,6 +23,7 @@ MAX_LINE_BYTES = 64 * 2**20
 _UNDECODED = "\ufdd0"
 codecs.register_error("nearkin", lambda error: (_UNDECODED, error.end))
 _REMEDY = "Correct the rows, save the file as UTF-8, or add its encoding beside its path, such as `encoding: cp1252`."
+_MIXED = "Correct those rows. Until then the file is not taken for UTF-8, which garbles the others."
 
 
 class TextFile:
@@ -101,6 +102,9 @@ class TextFile:
         if code_page:
             garbled = {cell for cell in {cell for _, cell in cells} if is_garbled(cell, self.guessed["encoding"])}
             spoilt = {row: cell for row, cell in cells if cell in garbled}
+            others = {row: cell for row, cell in cells if cell not in garbled}
+            if len(others) <= len(spoilt):
+                flaws.append(Flaw("not UTF-8, as the others are", _MIXED, others))
             flaws.append(Flaw(f"garbled if the file is read as {self.encoding}", _REMEDY, spoilt))
         part.flaws += [flaw for flaw in flaws if flaw.texts]
         return part
