@@ -93,7 +93,6 @@ def _intervals(targets: Targets, block: Block, slot: Slot, start: float, end: fl
     if slot.flag:
         return smaller(larger(apart * slot.scale, 0.0), 1.0)
     shortest = smaller(low(targets, block, slot.column + 1), ceiling) - larger(high(targets, block, slot.column), floor)
-    overlap = smaller(overlap, end - start)
     whole = larger(shortest, overlap) * slot.target + (end - start) * slot.source + overlap * slot.product
     return where(whole > 0.0, larger(1.0 - overlap / whole, 0.0), where(apart > 0.0, 1.0, 0.0))
 

@@ -172,6 +172,20 @@ def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kin
     assert max(lengths) <= 40
 
 
+@pytest.mark.parametrize("measure", ["gap", "coverage", "jaccard"])
+def test_times_of_day_with_open_ends(measure):
+    random = np.random.default_rng(8)
+
+    def times(rows):
+        return pa.array(
+            random.integers(48, size=rows, dtype=np.int32) * 1800, pa.time32("s"), random.random(rows) < 0.1
+        )
+
+    source, target = (table(start=times(n), end=times(n)) for n in (150, 1500))
+    columns = dict.fromkeys(["source", "target"], ["start", "end"])
+    agree(source, target, checked=150, attributes={"open": {"type": "interval", "measure": measure, **columns}})
+
+
 def test_several_texts_together(real_data):
     rows = pq.read_table(real_data / "debian_packages.parquet")[::12]
     rows, text = table(**{name: rows[name] for name in ("package", "description")}), {"type": "text"}
