@@ -27,13 +27,13 @@ class Choices:
     """How much less an item is recommended for being popular: the β of RP3β."""
     low_rank_weight: float = 0
     """The size of the low-rank links, relative to the walk's."""
+    popularity_weight: float = 0
+    """How many of the user's own ratings the votes for popular items are worth."""
     repeat_weight: float = 1
     """With `recommend_seen`, an item's vote for itself, relative to its votes for all others."""
 
     half_life: float | None = None
-    """A rating counts half towards recent popularity once this share of the ratings came after it. None: no trend."""
-    trend_weight: float = 0
-    """How many of the user's own ratings recent popularity is worth."""
+    """A rating counts half towards popularity once this share of the ratings came after it. None: all count alike."""
     lift_power: float = 0
     """How much a link to an item grows with the item's rise in popularity."""
     recency_power: float = 0

@@ -101,7 +101,7 @@ class Fitted:
         return Predictor.of(self.ratings, self.baseline, self.links, self.job.neighbours_of)
 
     def _voters(self, kind: str) -> int:
-        return 1 if kind == "trend" else self.shape[kind in RATED_KINDS]
+        return 1 if kind == "popular" else self.shape[kind in RATED_KINDS]
 
     @cached_property
     def tastes(self) -> ByKind:
@@ -125,7 +125,8 @@ class Fitted:
     def popular_lists(self) -> TopLists:
         # A result of format 1 has only the counts.
         popularity = self.items["popularity" if "popularity" in self.items.column_names else "ratings"]
-        lists = TopLists(None, numbers(popularity), numbers(self.items["allowed"]))
+        basis = "trending" if self.choices.half_life else "popular"
+        lists = TopLists(None, numbers(popularity), numbers(self.items["allowed"]), basis)
         if not self.job.has_picks:
             return lists
         from nearkin.tasks.ratings.lists.picks import ListPicker

@@ -44,7 +44,7 @@ class Reasons:
                 least = LEAST_CONTENT_SHARE * largest.setdefault(kind, part) * (kind == "content")
                 if part > 0 and part >= max(least, LEAST_SHARE * terms[0].part):
                     by_kind.setdefault(kind, []).append(voter)
-            if by_kind.keys() <= {"trend"}:
+            if by_kind.keys() <= {"popular"}:
                 reasons.append("{}: {}".format(*self._popular(item)))
             else:
                 reasons.append("because " + "; ".join(self._phrase(*each, own, item) for each in by_kind.items()))
@@ -64,7 +64,7 @@ class Reasons:
         ]
 
     def _phrase(self, kind: str, voters: list[int], own: Mapping[int, float], item: int) -> str:
-        if kind == "trend":
+        if kind == "popular":
             return f"it is {self._popular(item)[0]}"
         if kind == "profile":
             return "it matches your profile"

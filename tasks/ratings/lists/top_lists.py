@@ -13,7 +13,7 @@ from nearkin.tasks.ratings.lists.scorer import Scorer
 from nearkin.tasks.ratings.models.taste import ByKind
 
 BASES = ("ratings", "blend", "content", "trending", "popular")
-# The shares of a score from which the basis is `blend`, `content` and `trending`.
+# The shares of a score from which the basis is `blend`, `content`, and `popular` or `trending`.
 SOME, NEARLY_ALL, MOST = 0.05, 0.95, 0.5
 
 
@@ -39,6 +39,8 @@ class TopLists:
     popularity: np.ndarray
     allowed: np.ndarray
     """For each item, whether it may be listed."""
+    popular_basis: str = "popular"
+    """The basis of a score that comes mostly from the votes for popular items."""
     pick: Pick | None = None
     pool_for: Callable[[int], int] = int
     """From a list's length to its pool's."""
@@ -85,7 +87,7 @@ class TopLists:
         if kinds := [kind for kind in ("content", "profile") if kind in votes]:
             by_content = sum((tastes[kind] @ votes[kind])[listed.rows, listed.items] for kind in kinds)
             bases += np.add(by_content > SOME * listed.scores, by_content > NEARLY_ALL * listed.scores, dtype=np.int8)
-        if "trend" in votes:
-            bases[votes["trend"].toarray()[0, listed.items] > MOST * listed.scores] = BASES.index("trending")
+        if "popular" in votes:
+            bases[votes["popular"].toarray()[0, listed.items] > MOST * listed.scores] = BASES.index(self.popular_basis)
         bases[listed.scores <= 0] = BASES.index("popular")
         return bases

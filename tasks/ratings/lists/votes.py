@@ -17,7 +17,7 @@ from nearkin.tasks.ratings.models.sequences import sequence_links
 from nearkin.tasks.ratings.models.taste import ByKind, positive_sums, rarity, worth_of_a_rating
 from nearkin.tasks.ratings.search.searcher import Searcher
 
-TRENDING_ITEMS = 300
+POPULAR_ITEMS = 300
 # What came after an item counts half where the item has so many ratings.
 SEQUENCE_SHRINKAGE = 10
 # Which links an item keeps depends little on `target_power`. They are selected at the nearer of these, and rescaled.
@@ -50,11 +50,11 @@ class VoteFitter:
             after = _by_target(self._sequences(choices.sequence_decay, selecting), rescaling * lift)
             trust = (self.popularity / (self.popularity + SEQUENCE_SHRINKAGE)).repeat(lengths(after))
             votes["sequence"] = as_float32(after, choices.sequence_weight * worth * trust * shares(after))
-        if choices.half_life:
-            recent = self.recent(choices.half_life)
-            items = np.argsort(-recent, kind="stable")[: min(TRENDING_ITEMS, np.count_nonzero(recent))]
-            weights = choices.trend_weight * worth * recent[items] / recent.sum()
-            votes["trend"] = one_row(weights.astype(np.float32), items.astype(np.int32), len(recent))
+        if choices.popularity_weight:
+            recent = self.recent(choices.half_life) if choices.half_life else self.popularity
+            items = np.argsort(-recent, kind="stable")[: min(POPULAR_ITEMS, np.count_nonzero(recent))]
+            weights = choices.popularity_weight * worth * recent[items] / recent.sum()
+            votes["popular"] = one_row(weights.astype(np.float32), items.astype(np.int32), len(recent))
         if self.recommend_seen:
             votes["repeat"] = repeat_votes(len(rare), choices.repeat_weight * worth)
         if not choices.low_rank_weight:

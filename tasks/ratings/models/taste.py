@@ -5,7 +5,7 @@ Votes are of several kinds, each with its own voters:
     item, sequence, content, repeat   an item that the user rated, unless the user disliked it
     user                              a neighbour of the user
     profile                           the user
-    trend                             one voter for everyone, who votes for what is popular lately
+    popular                           one voter for everyone, who votes for the popular items
 """
 
 from collections.abc import Collection
@@ -45,10 +45,10 @@ def tastes_of(
         if later is not None and power:
             weights = weights * recency(ratings, later, power)
         tastes[kind] = scale.without_dislikes(ratings, as_float32(ratings, weights))
-    if "trend" in kinds:
+    if "popular" in kinds:
         users = ratings.shape[0]
         entries = np.ones(users, np.float32), np.zeros(users, np.int32), np.arange(users + 1, dtype=np.int32)
-        tastes["trend"] = Csr(entries, shape=(users, 1))
+        tastes["popular"] = Csr(entries, shape=(users, 1))
     return tastes
 
 

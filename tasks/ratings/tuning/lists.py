@@ -27,10 +27,11 @@ WALK: Grid = {"target_power": (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9), "source_powe
 ACTIVITY: Grid = {"activity_power": (0, 0.5, 1)}
 REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80), "walk_share": (0, 0.25, 0.5)}
 LOW_RANK: Grid = {"low_rank_weight": (0.125, 0.25, 0.5, 1, 2, 4)}
+POPULARITY: Grid = {"popularity_weight": (0, 0.2, 1, 3, 10, 30, 100)}
 REPEATS: Grid = {"repeat_weight": tuple(4.0**power for power in range(-5, 3))}
 TREND: Grid = {
     "half_life": tuple(2.0**power for power in range(-9, 0)),
-    "trend_weight": tuple(3.0**power for power in range(-3, 6)),
+    **POPULARITY,
     "lift_power": (0, 0.25, 0.5, 0.75, 1),
 }
 ORDER: Grid = {
@@ -94,7 +95,7 @@ def choose_for_lists(
 def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choices, Grid]:
     """Turns on each use of time that clearly helps. Returns the settings, and the grid with those that are in use."""
     choices = descend(choices, grid, trials.beats)
-    trend = descend(replace(choices, half_life=2.0**-5, trend_weight=1, lift_power=0.5), TREND, trials.beats)
+    trend = descend(replace(choices, half_life=2.0**-5, popularity_weight=1, lift_power=0.5), TREND, trials.beats)
     # Popularity may help whether it is recent or not, and then it is no use of time.
     if all(trials.beats(trend, other, CLEAR_GAIN) for other in (choices, replace(trend, half_life=np.inf))):
         choices, grid = trend, {**grid, **TREND}
@@ -109,7 +110,7 @@ def _with_links(trials: ListTrials, choices: Choices) -> Choices:
     beats, popularity = trials.beats, trials.fitter.popularity
     liking = LIKING if len(trials.scale.levels) > 1 else {}
     walk = descend(descend(choices, {**WALK, **liking, **ACTIVITY}, beats), WALK, beats)
-    best = descend(replace(walk, regression_penalty=2.5), {**REGRESSION, **liking}, beats)
+    best = descend(replace(walk, regression_penalty=2.5), {**POPULARITY, **REGRESSION, **liking}, beats)
     # The walk has had more settings tried on these very ratings, so a narrow lead of its is mostly luck.
     best = walk if beats(walk, best, CLEAR_GAIN) else best
     if popularity[regressed_items(popularity)].sum() < LOW_RANK_BELOW * popularity.sum():
