@@ -1,11 +1,12 @@
 """Small helpers for SciPy's sparse rows. A stored 0 is a value, and none of these drops one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array, csr_array, hstack
 
 from nearkin.tasks.common.arrays import ranges, starts_of, to_numpy
 
@@ -82,6 +83,16 @@ def from_ordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shap
     return Csr((values, columns, starts.astype(columns.dtype)), shape=shape)
 
 
+def side_by_side(parts: Sequence[Csr]) -> Csr:
+    """Each row's entries from each part in turn."""
+    if len(parts) == 1 or parts[0].shape[0] != 1:
+        return parts[0] if len(parts) == 1 else hstack(parts, format="csr")
+    # For one row SciPy's checks take several times as long as the work.
+    *offsets, width = accumulate((part.shape[1] for part in parts), initial=0)
+    columns = np.concatenate([part.indices + offset for part, offset in zip(parts, offsets, strict=True)])
+    return one_row(np.concatenate([part.data for part in parts]), columns, width)
+
+
 def one_row(values: np.ndarray, columns: np.ndarray, width: int) -> Csr:
     return Csr((values, columns, np.array([0, len(columns)], columns.dtype)), shape=(1, width))
 
@@ -117,5 +128,8 @@ def from_table(entries: pa.Table, shape: tuple[int, int]) -> Csr:
 
 def batches(codes: np.ndarray, costs: np.ndarray, budget: float) -> Iterator[np.ndarray]:
     """Splits the codes, in order, into parts that each cost about `budget`. There is always one part."""
+    if costs.sum() <= budget:
+        yield codes
+        return
     spent = (np.cumsum(costs) - costs) // budget
     yield from np.split(codes, np.flatnonzero(np.diff(spent)) + 1)

@@ -13,15 +13,15 @@ class Choices:
     damping: float = 0.1
     """Added to the neighbours' weights in a prediction, so that a few weak neighbours move it little."""
 
-    liking_power: float = 0.5
+    liking_power: float = 0.25
     """How much more a high rating counts than a middling one in a top list."""
     regression_penalty: float | None = None
     """The ridge penalty of EASE, in mean items' worth. None: the links are those of RP3β."""
-    walk_share: float = 0.25
+    walk_share: float = 0
     """With EASE, the share of the votes that still follow the walk."""
     activity_power: float = 0.5
     """How much less the walk trusts a user who rated many items."""
-    source_power: float = 0.5
+    source_power: float = 0.75
     """How much less a rated item says about a user for being popular."""
     target_power: float = 0.3
     """How much less an item is recommended for being popular: the β of RP3β."""

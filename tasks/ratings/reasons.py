@@ -1,7 +1,6 @@
 """The reason for each item of a top list, in words: the largest terms of its score."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +15,8 @@ LEAST_SHARE, LEAST_CONTENT_SHARE = 0.05, 0.5
 
 Voters = Mapping[str, tuple[np.ndarray, np.ndarray]]
 """For each kind of vote: one user's voters, and the user's taste for each."""
-
-
-class Term(NamedTuple):
-    kind: str
-    voter: int
-    part: float
+Term = tuple[tuple[str, int], float]
+"""A kind of vote and a voter, and what they add to a score."""
 
 
 class Reasons:
@@ -40,14 +35,15 @@ class Reasons:
         for item, score, terms in zip(items.tolist(), scores.tolist(), self._largest(voters, items), strict=True):
             by_kind: dict[str, list[int]] = {}
             largest: dict[str, float] = {}
-            for kind, voter, part in terms if score > 0 else ():
-                least = LEAST_CONTENT_SHARE * largest.setdefault(kind, part) * (kind == "content")
-                if part > 0 and part >= max(least, LEAST_SHARE * terms[0].part):
+            for (kind, voter), part in terms if score > 0 else ():
+                if part <= 0 or part < LEAST_SHARE * terms[0][1]:
+                    break
+                if kind != "content" or part >= LEAST_CONTENT_SHARE * largest.setdefault(kind, part):
                     by_kind.setdefault(kind, []).append(voter)
             if by_kind.keys() <= {"popular"}:
                 reasons.append("{}: {}".format(*self._popular(item)))
             else:
-                reasons.append("because " + "; ".join(self._phrase(*each, own, item) for each in by_kind.items()))
+                reasons.append("because " + "; ".join([self._phrase(*each, own, item) for each in by_kind.items()]))
         return reasons
 
     def _largest(self, voters: Voters, items: np.ndarray) -> list[list[Term]]:
@@ -59,7 +55,7 @@ class Reasons:
         order = np.argsort(-parts, axis=1, kind="stable")[:, :TERMS_SHOWN]
         sizes = parts[np.arange(len(items))[:, None], order]
         return [
-            [Term(*rows[row], part) for row, part in zip(*item, strict=True)]
+            [(rows[row], part) for row, part in zip(*item, strict=True)]
             for item in zip(order.tolist(), sizes.tolist(), strict=True)
         ]
 
@@ -71,7 +67,7 @@ class Reasons:
         if kind == "user":
             names = self._listed(self.user_names, voters, lambda user: self.fitted.ratings[user, item])
             return f"users like you {'rated' if self.explicit else 'chose'} it: {names}"
-        verb = "rated" if self.explicit and any(voter in own for voter in voters) else "chose"
+        verb = "rated" if self.explicit and not own.keys().isdisjoint(voters) else "chose"
         if kind == "repeat":
             return f"you {verb} it before"
         names = self._listed(self.item_names, voters, own.get)

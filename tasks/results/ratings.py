@@ -53,10 +53,6 @@ class RatingsResult:
 
         return BasketLists(self._fitted, self.db, self._lists.reasons, id_of)
 
-    def neighbours(self, id: str) -> pa.Table:
-        """(rank, target_id, label, distance, overlap) of an item or a user, as the job's `neighbours_of` says."""
-        return self.db.table(sql.render("ratings/listed_neighbours", id=self.sources.of(self.db, id).id))
-
     def explain(self, source_id: str, target_id: str) -> Pair:
         ids = {"source_id": source_id, "target_id": target_id}
         columns = {"own": f"{self.sources.noun}_id", "other": f"{self.raters.noun}_id"}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import hstack, vstack
+from scipy.sparse import vstack
 
-from nearkin.tasks.common.sparse import Csr, entries_of
+from nearkin.tasks.common.sparse import Csr, entries_of, side_by_side
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.ratings.models.low_rank import LowRank
 from nearkin.tasks.ratings.models.taste import ByKind
@@ -32,8 +32,7 @@ class Scorer:
 
     def best(self, tastes: ByKind, barred: Csr, allowed: np.ndarray, length: int) -> Largest:
         """Each user's items with the highest positive scores. `barred` has those never to list for that user."""
-        first, *others = (tastes[kind] for kind in self.votes)
-        product = Product(hstack([first, *others], format="csr") if others else first, self._all_votes, barred, allowed)
+        product = Product(side_by_side([tastes[kind] for kind in self.votes]), self._all_votes, barred, allowed)
         if not (low_rank := self.low_rank):
             return self.largest(product, length)
         items, scores = self.largest(product, max(length, CANDIDATES))

@@ -64,6 +64,11 @@ class TopLists:
         items = np.flatnonzero(self.allowed & (self.popularity > 0))
         return items[np.argsort(-self.popularity[items], kind="stable")]
 
+    @cached_property
+    def _popular_votes(self) -> np.ndarray:
+        assert self.scorer
+        return self.scorer.votes["popular"].toarray()[0]
+
     def _fill(self, items: np.ndarray, scores: np.ndarray, short: np.ndarray, barred: Csr) -> None:
         """Puts the most popular items that are neither barred nor listed in the empty places of the `short` rows."""
         if not len(self._popular):
@@ -88,6 +93,6 @@ class TopLists:
             by_content = sum((tastes[kind] @ votes[kind])[listed.rows, listed.items] for kind in kinds)
             bases += np.add(by_content > SOME * listed.scores, by_content > NEARLY_ALL * listed.scores, dtype=np.int8)
         if "popular" in votes:
-            bases[votes["popular"].toarray()[0, listed.items] > MOST * listed.scores] = BASES.index(self.popular_basis)
+            bases[self._popular_votes[listed.items] > MOST * listed.scores] = BASES.index(self.popular_basis)
         bases[listed.scores <= 0] = BASES.index("popular")
         return bases

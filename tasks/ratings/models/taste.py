@@ -9,6 +9,7 @@ Votes are of several kinds, each with its own voters:
 """
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,10 +47,13 @@ def tastes_of(
             weights = weights * recency(ratings, later, power)
         tastes[kind] = scale.without_dislikes(ratings, as_float32(ratings, weights))
     if "popular" in kinds:
-        users = ratings.shape[0]
-        entries = np.ones(users, np.float32), np.zeros(users, np.int32), np.arange(users + 1, dtype=np.int32)
-        tastes["popular"] = Csr(entries, shape=(users, 1))
+        tastes["popular"] = _ones(ratings.shape[0])
     return tastes
+
+
+@lru_cache(1)
+def _ones(users: int) -> Csr:
+    return Csr(np.ones((users, 1), np.float32))
 
 
 def positive_sums(votes: Csr) -> np.ndarray:

@@ -20,7 +20,7 @@ def choose(job: RatingsJob, matrix: Matrix, searcher: Searcher) -> Choices:
         return NAMED_MEASURE
     if matrix.ratings.nnz < FEWEST_RATINGS:
         # In a small sheet, what someone rated says little, and how they rated it says much.
-        fixed = Choices(liking_power=4 if job.ratings.explicit else 1)
+        fixed = Choices(liking_power=4 if job.ratings.explicit else 1, source_power=0.5)
         return choose_for_lists(job, matrix, searcher, fixed, time_alone=True) if job.recommend else fixed
     sample = sample_of(matrix)
     # Some twenty settings are tried, each on most of the users.

@@ -25,7 +25,8 @@ DISLIKE_GAIN = 0.01
 LIKING: Grid = {"liking_power": (0.125, 0.25, 0.5, 1, 2, 4)}
 WALK: Grid = {"target_power": (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9), "source_power": (0, 0.25, 0.5, 0.75, 1)}
 ACTIVITY: Grid = {"activity_power": (0, 0.5, 1)}
-REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80), "walk_share": (0, 0.25, 0.5)}
+REGRESSION: Grid = {"regression_penalty": (0.3, 0.6, 1.25, 2.5, 5, 10, 20, 40, 80)}
+WALK_SHARE: Grid = {"walk_share": (0, 0.25, 0.5)}
 LOW_RANK: Grid = {"low_rank_weight": (0.125, 0.25, 0.5, 1, 2, 4)}
 POPULARITY: Grid = {"popularity_weight": (0, 0.2, 1, 3, 10, 30, 100)}
 REPEATS: Grid = {"repeat_weight": tuple(4.0**power for power in range(-5, 3))}
@@ -42,8 +43,8 @@ ORDER: Grid = {
 }
 # In standard errors: what a step must gain, and what time must gain to be used at all.
 SOME_GAIN, CLEAR_GAIN = 0.5, 2
-# Low-rank links are tried where the items that EASE takes have less than this share of the ratings.
-LOW_RANK_BELOW = 0.6
+# Where EASE's items have less than this share of the ratings, the walk and low-rank links are tried beside it.
+LONG_TAIL_BELOW = 0.6
 
 
 class ListTrials:
@@ -109,11 +110,16 @@ def _with_links(trials: ListTrials, choices: Choices) -> Choices:
     """Tunes the walk, and then adds EASE and low-rank links where they help."""
     beats, popularity = trials.beats, trials.fitter.popularity
     liking = LIKING if len(trials.scale.levels) > 1 else {}
-    walk = descend(descend(choices, {**WALK, **liking, **ACTIVITY}, beats), WALK, beats)
-    best = descend(replace(walk, regression_penalty=2.5), {**POPULARITY, **REGRESSION, **liking}, beats)
-    # The walk has had more settings tried on these very ratings, so a narrow lead of its is mostly luck.
+    has_long_tail = popularity[regressed_items(popularity)].sum() < LONG_TAIL_BELOW * popularity.sum()
+    walk = descend(choices, {**WALK, **liking, **ACTIVITY} if has_long_tail else WALK, beats)
+    if has_long_tail:
+        start, grid = replace(walk, regression_penalty=1.25, walk_share=0.25), {**REGRESSION, **WALK_SHARE}
+    else:
+        start, grid = replace(walk, regression_penalty=5), REGRESSION
+    best = descend(start, {**POPULARITY, **grid, **liking}, beats)
+    # EASE does better on most data, so a narrow lead of the walk is mostly luck.
     best = walk if beats(walk, best, CLEAR_GAIN) else best
-    if popularity[regressed_items(popularity)].sum() < LOW_RANK_BELOW * popularity.sum():
+    if has_long_tail:
         tried = descend(replace(best, low_rank_weight=0.5), LOW_RANK, beats)
         best = descend(tried, {"target_power": WALK["target_power"]}, beats) if beats(tried, best) else best
     return best
