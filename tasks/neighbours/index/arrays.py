@@ -57,6 +57,7 @@ class Sources(NamedTuple):
     probes: np.ndarray
     """A row for each source. Just before an attribute's probes stand the statuses that leave it out."""
     numbers: np.ndarray
+    floats: np.ndarray
     bags: Bags
     excluded_starts: np.ndarray
     excluded: np.ndarray

@@ -93,7 +93,9 @@ def _intervals(targets: Targets, block: Block, slot: Slot, start: float, end: fl
     if slot.flag:
         return smaller(larger(apart * slot.scale, 0.0), 1.0)
     shortest = smaller(low(targets, block, slot.column + 1), ceiling) - larger(high(targets, block, slot.column), floor)
-    whole = larger(shortest, overlap) * slot.target + (end - start) * slot.source + overlap * slot.product
+    # On a line no overlap is longer than the target. On a circle, a source may pass the target twice.
+    shortest = larger(shortest, broadcast(0.0) if slot.period else overlap)
+    whole = shortest * slot.target + (end - start) * slot.source + overlap * slot.product
     return where(whole > 0.0, larger(1.0 - overlap / whole, 0.0), where(apart > 0.0, 1.0, 0.0))
 
 

@@ -38,7 +38,7 @@ def _sparse_product(scratch: Scratch, attribute: int, own: Bags, bag: int, other
 def _dense_product(own: np.ndarray, start: int, other: np.ndarray, other_start: int, length: int) -> float:
     product = 0.0
     for i in range(length):
-        product += own[np.uint64(start + i)] * other[np.uint64(other_start + i)]
+        product += np.float64(own[np.uint64(start + i)]) * other[np.uint64(other_start + i)]
     return product
 
 
@@ -52,11 +52,13 @@ def distance(
         return min(1.0, _angle(targets.cells, column, source, probe) * slot.scale)
     if slot.form == DIRECTIONS:
         own, other = int(source[probe]), slot.first + row * slot.length
-        if slot.flag:
+        if source[probe + 2]:
+            product = _dense_product(sources.floats, own, targets.floats, other, slot.length)
+        elif slot.flag:
             product = _dense_product(sources.numbers, own, targets.floats, other, slot.length)
         else:
             product = _dense_product(sources.numbers, own, targets.numbers, other, slot.length)
-        return min(1.0, max(0.0, (1 - product / targets.cells[column]) * slot.scale))
+        return min(1.0, max(0.0, (1 - product / (source[probe + 1] * targets.cells[column])) * slot.scale))
     if slot.form == SEQUENCES:
         own, other = int(source[probe + 2]), slot.first + row
         word = sources.bags.terms[sources.bags.starts[own] : sources.bags.starts[own + 1]]

@@ -160,9 +160,12 @@ class Directions(Form):
         layout.directions.append(self.vectors)
 
     def probes(self, queries: np.ndarray, pools: Pools) -> np.ndarray:
+        """Where a vector starts in its pool, its length, and whether that pool is `floats`."""
         pools.directions.append(queries)
-        first = pools.numbers.add(queries * (1 / lengths_of(queries))[:, None])
-        return (first + np.arange(len(queries)) * queries.shape[1])[:, None]
+        narrow = queries.dtype == self.vectors.dtype == np.float32
+        first = (pools.floats if narrow else pools.numbers).add(queries)
+        starts = first + np.arange(len(queries)) * queries.shape[1]
+        return np.column_stack([starts, lengths_of(queries), np.full(len(queries), narrow)])
 
 
 def lengths_of(vectors: np.ndarray) -> np.ndarray:

@@ -52,8 +52,8 @@ class Index:
         metric = with_margins(self.metric, self.terms, queries)
         probes, targets = probes_of(self.terms, queries, size, self.targets, self.metric, pools, self.threads)
         excluded_starts, excluded_rows = (uniform(part, np.int64) for part in excluded)
-        no_sketch, stop = np.empty((0, 2)), np.zeros(1, np.int64)
-        sources = Sources(probes, pools.numbers.joined(), pools.bags(), excluded_starts, excluded_rows, no_sketch, stop)
+        pooled, no_sketch = (pools.numbers.joined(), pools.floats.joined(), pools.bags()), np.empty((0, 2))
+        sources = Sources(probes, *pooled, excluded_starts, excluded_rows, no_sketch, stop=np.zeros(1, np.int64))
         with _matrix_threads(self.threads, pools.directions):
             quantised = self._quantised(pools.directions)
         vectors = list(zip(quantised, self.packed, strict=True))

@@ -126,7 +126,7 @@ class Pools:
     """What has no fixed width, for the targets or for a batch of sources."""
 
     def __init__(self, weights: type = np.float64) -> None:
-        self.numbers = Pool()
+        self.numbers, self.floats = Pool(), Pool(np.float32)
         self.directions: list[np.ndarray] = []
         self._lengths, self._terms, self._weights = Pool(np.int64), Pool(np.int32), Pool(weights)
 
@@ -150,7 +150,6 @@ class Layout(Pools):
         self.words: list[np.ndarray] = []
         self.guides: list[tuple[np.ndarray, int, float, float]] = []
         self.term_columns, self.term_steps = Pool(np.int64), Pool()
-        self.floats = Pool(np.float32)
         self.common: list[tuple[np.ndarray, bool]] = []
         """For each common term: its weight in each target, and whether a node keeps the least and not the greatest."""
         self.products = 0

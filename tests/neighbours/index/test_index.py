@@ -161,13 +161,13 @@ def test_a_required_avoid_passes_over_whole_branches(kinds):
     )
 
 
-@pytest.mark.parametrize("kind", [np.float32, np.float64])
-def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kind):
+@pytest.mark.parametrize("kinds", ["ff", "fd", "df"])
+def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kinds):
     random, lengths, multiply = np.random.default_rng(7), set(), dense.multiply
     monkeypatch.setattr(dense, "multiply", lambda *given: (lengths.add(2 * given[2].shape[1]), multiply(*given)))
     monkeypatch.setattr(shortlist, "CHUNK_BYTES", 500_000)
     turned = np.linalg.qr(random.normal(size=(64, 64)))[0] * 0.85 ** np.arange(64)[:, None]
-    source, target = (table(v=list((random.normal(size=(4200, 64)) @ turned).astype(k))) for k in (np.float32, kind))
+    source, target = (table(v=list((random.normal(size=(4200, 64)) @ turned).astype(k))) for k in kinds)
     agree(source, target, checked=100, attributes={"v": {"type": "vector"}})
     assert max(lengths) <= 40
 
@@ -182,7 +182,7 @@ def test_times_of_day_with_open_ends(measure):
         )
 
     source, target = (table(start=times(n), end=times(n)) for n in (150, 1500))
-    columns = dict.fromkeys(["source", "target"], ["start", "end"])
+    columns = {side: ["start", "end"] for side in ("source", "target")}
     agree(source, target, checked=150, attributes={"open": {"type": "interval", "measure": measure, **columns}})
 
 
