@@ -75,7 +75,10 @@ def propose_neighbours(tables: dict[str, Profile], keys: dict[str, Any], options
     proposal = Proposal({"k": 10, "metric": "manhattan"} | keys | {name: side.keys for name, side in sides.items()})
     proposal.notes = {name: "; ".join(side.notes) for name, side in sides.items()}
     proposal.notes |= {"k": "neighbours for each row", "metric": "one large difference can't outweigh all that agrees"}
-    return weighted(proposal, plain, linking, options)
+    # A range of pay or of prices is a wish or an offer, and no fact about one thing that two tables could both list.
+    wishes = any(guess.type == "interval" and guess.columns[0].named(AMOUNT_NAME) for guess in linking)
+    doubtful = wishes or not any(side.names for side in sides.values())
+    return weighted(proposal, plain, linking, options, doubtful=doubtful)
 
 
 def within(side: Side) -> list[Guess]:

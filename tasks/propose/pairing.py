@@ -19,6 +19,7 @@ Pair = tuple[Guess, Guess]
 _BOUNDS = {"min": "min_soft", "minimum": "min_soft", "max": "max_soft", "maximum": "max_soft", "budget": "max_soft"}
 _SYNONYMS = {"cost": "price", "rent": "price", "budget": "price", "pay": "salary", "wage": "salary", "dob": "birth"}
 _SYNONYMS |= {"town": "city", "zip": "postcode", "tel": "phone", "addr": "address", "manufacturer": "brand"}
+_SYNONYMS |= {"mpn": "model", "modelno": "model"}
 _BOOLEANS = {word for pair in BOOLEAN_WORDS for word in pair}
 _AMOUNTS = ("numeric", "date", "ordinal")
 

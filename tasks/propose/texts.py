@@ -9,7 +9,7 @@ from nearkin.tasks.propose.profile import Column
 from nearkin.tasks.propose.types import CHARACTERS, URL, WORDS
 
 MEANING = {"type": "meaning"}
-AMOUNT_NAME = r"(.* )?(price|cost|count|vote|weight|rating|score|salary|income|revenue|budget|amount)s?( .*)?"
+AMOUNT_NAME = r"(.* )?(price|cost|count|vote|weight|rating|score|salary|pay|rent|income|revenue|budget|amount)s?( .*)?"
 _WORDY = ("text", "categorical", "tags", "hierarchy")
 Sides = tuple[list[Column], list[Column]]
 """Columns of the source, and of the target."""

@@ -23,7 +23,9 @@ OFTEN_BLANK = 0.05
 LEAST_LINKING_WEIGHT = 0.08
 
 
-def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], options: Options) -> Proposal:
+def weighted(
+    proposal: Proposal, plain: list[Guess], linking: list[Guess], options: Options, *, doubtful: bool
+) -> Proposal:
     """With the attributes of `linking` if the tables prove to list the same things, and else with those of `plain`."""
     plain = _skipping_blanks(_limited(plain, MAX_ATTRIBUTES), sparingly=True)
     linking = _skipping_blanks(_limited(linking, MAX_ATTRIBUTES - sum(g.used for g in plain)), sparingly=False)
@@ -42,13 +44,13 @@ def weighted(proposal: Proposal, plain: list[Guess], linking: list[Guess], optio
         mended = {g: g.unreadable(why) for key, g in tried.items() if (why := faults.get(f"attributes.{key}"))}
         if 0 < len(mended) < len(tried):
             plain, linking = ([mended.get(guess, guess) for guess in guesses] for guesses in (plain, linking))
-            return weighted(proposal, plain, linking, options)
+            return weighted(proposal, plain, linking, options, doubtful=doubtful)
         return _finished(proposal, plain if any(guess.used for guess in plain) else linking, _UNBALANCED)
 
     def only(guesses: list[Guess]) -> NeighboursJob:
         return changed(job, {key: {"weight": 0} for key, guess in tried.items() if guess not in guesses})
 
-    changes: Changes | None = linking_weights(only(linking), trial) if linking else None
+    changes: Changes | None = linking_weights(only(linking), trial, doubtful=doubtful) if linking else None
     chosen, note = (linking, LINKED) if changes else (plain if any(g.used for g in plain) else linking, BALANCED)
     levels = taxonomy(chosen)
     changes = changes or balanced_weights(only(chosen), trial, [key for key in tried if tried[key] in levels])

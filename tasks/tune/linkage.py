@@ -12,12 +12,14 @@ from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.tune.balance import random_distances, two_digits, typical_differences
 from nearkin.tasks.tune.trial import Changes, Trial, changed
 
-LINKED = "The tables list the same things. Each weight says how well it tells likely matches from runners-up."
+LINKED = "The tables seem to list the same things. Each weight says how well it tells matches from runners-up."
 SOURCES, NEAREST, RUNNERS_UP = 800, 8, 3
-CLEAR_RATIO, CLEAR_DISTANCE = 0.7, 0.6
-"""A match is clear if it is within this distance, and within this share of the runner-up's."""
-LEAST_CLEAR, LEAST_CLEAR_SHARE = 10, 0.05
+CLEAR_RATIO, CLEAR_DISTANCE = 0.65, 0.6
+"""A match is clear if it is within this distance, and within this share of the last runner-up's."""
+LEAST_CLEAR, LEAST_CLEAR_SHARE = 10, 0.025
 """With fewer clear matches, the tables are taken to list different things."""
+DOUBTFUL_SHARE = 0.4
+"""The share where the columns do not suggest that. Among free texts, many have a close paraphrase by chance."""
 MOST_OF_FEW = 0.7
 """Of tables too small for that many, this share of the rows is enough."""
 PRIORS_OF_CHARACTERS, PRIOR_OF_WORDS, PRIOR_OF_COLUMNS = (2.4, 1.1), 0.7, 1.1
@@ -29,7 +31,7 @@ STEADINESS = 1.5
 """The power of the standard deviation: 1 is Cohen's d, and 2 is diagonal linear discriminant analysis."""
 
 
-def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
+def linking_weights(job: NeighboursJob, trial: Trial, *, doubtful: bool) -> Changes | None:
     """For the attributes that have a weight. None unless many rows have a clear match in the other table."""
     specs = {name: spec for name, spec in job.attributes.items() if spec.weight}
     searched = np.array([_is_searched(spec) for spec in specs.values()])
@@ -45,10 +47,10 @@ def linking_weights(job: NeighboursJob, trial: Trial) -> Changes | None:
     targets, distances = _candidates(job, search, trial)
 
     # Among enough rows some agree closely in their numbers by chance, so only the texts can prove a match.
-    _, matched, (first, second) = _mutual_matches(priors * searched, targets, distances)
-    clear = matched & (first < np.minimum(CLEAR_RATIO * second, CLEAR_DISTANCE))
-    rows = min(trial.shape)
-    if clear.sum() < max(min(LEAST_CLEAR, MOST_OF_FEW * rows), LEAST_CLEAR_SHARE * rows):
+    _, matched, (first, rival) = _mutual_matches(priors * searched, targets, distances)
+    clear = matched & (first < np.minimum(CLEAR_RATIO * rival, CLEAR_DISTANCE))
+    rows, share = min(trial.shape), DOUBTFUL_SHARE if doubtful else LEAST_CLEAR_SHARE
+    if clear.sum() < max(min(LEAST_CLEAR, MOST_OF_FEW * rows), share * rows):
         return None
 
     order, matched, _ = _mutual_matches(priors * np.where(searched, 1, 0.5), targets, distances)
@@ -103,16 +105,17 @@ def _candidates(job: NeighboursJob, search: NeighboursJob, trial: Trial) -> tupl
 
 
 def _mutual_matches(weights: np.ndarray, targets: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each source's candidates from near to far, whether the first is a match, and the first two distances.
+    """Each source's candidates from near to far, whether the first is a match, and two of their distances.
 
-    A match is strictly the source's nearest target, and no other source is nearer to it.
+    A match is the source's nearest target, if no other source is nearer to that. The distances are the match's and the
+    last runner-up's, as the first runner-up may be a copy of the match.
     """
     totals = np.tensordot(weights, np.nan_to_num(distances), 1) / np.tensordot(weights, np.isfinite(distances), 1)
     order = totals.argsort(axis=1)
     totals, targets = (np.take_along_axis(values, order, 1) for values in (totals, targets))
     nearest_source = np.full(targets.max(initial=0) + 1, np.inf)
     np.minimum.at(nearest_source, targets, totals)
-    return order, (totals[:, 0] == nearest_source[targets[:, 0]]) & (totals[:, 0] < totals[:, 1]), totals.T[:2]
+    return order, totals[:, 0] == nearest_source[targets[:, 0]], totals[:, : 1 + RUNNERS_UP].T[[0, -1]]
 
 
 def _effects(distances: np.ndarray) -> np.ndarray:

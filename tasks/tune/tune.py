@@ -10,7 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from nearkin.schemas.errors import JobError
-from nearkin.schemas.job.attributes import Numeric
+from nearkin.schemas.job.attributes import Numeric, Text
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.atomic import drafted
 from nearkin.tasks.common.options import Options
@@ -108,7 +108,8 @@ def _balanced(job: NeighboursJob, options: Options) -> Tuning:
     if "metric" not in job.model_fields_set:
         job = job.model_copy(update={"metric": "manhattan"})
     free, trial = sampled(job, options)
-    linking = linking_weights(free, trial) if job.metric == "manhattan" else None
+    has_names = any(isinstance(spec, Text) and spec.tokens == "characters" for spec in job.attributes.values())
+    linking = linking_weights(free, trial, doubtful=not has_names) if job.metric == "manhattan" else None
     changes = {name: dict(own) for name, own in (linking or balanced_weights(free, trial)).items()}
     for name, own in changes.items():
         spec = free.attributes[name]
