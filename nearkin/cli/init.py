@@ -24,6 +24,7 @@ def init(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     neighbours: bool = False,
+    different: bool = False,
     meaning: bool = False,
     force: bool = False,
 ) -> None:
@@ -59,12 +60,15 @@ def init(
         Whether the day or the month comes first, where the dates read both ways.
     neighbours
         Compare the rows by their columns, even if the table looks like ratings.
+    different
+        Look for similar rows, even if the two tables seem to list the same things.
     meaning
         Compare free text by its meaning, with a sentence model. Needs nearkin[meaning].
     force
         Replace the job file if it exists.
     """
     from nearkin.schemas.job.inputs import is_url, without_secrets
+    from nearkin.tasks.propose.guess import Allowed
     from nearkin.tasks.propose.job_text import write_job
 
     reading: dict[str, object] = {
@@ -85,7 +89,9 @@ def init(
     stem = table if table and is_url(source) else Path(without_secrets(source)).name.partition(".")[0]
     out = out or Path(f"{re.sub(r'[*?/]', '', stem).strip('-_ ') or 'job'}.yaml")
     try:
-        text = write_job(tables, out, force=force, ratings=not neighbours, meaning=meaning)
+        text = write_job(
+            tables, out, Allowed(ratings=not neighbours, linking=not different, meaning=meaning), force=force
+        )
     except JobError as error:
         keys = re.findall(
             r"`(sheet|table|query|encoding|delimiter|quoting|header_row|decimal|date_order)[:`]", str(error)

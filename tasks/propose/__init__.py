@@ -12,7 +12,7 @@ from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import as_arrow
-from nearkin.tasks.propose.guess import Proposal
+from nearkin.tasks.propose.guess import Allowed, Proposal
 from nearkin.tasks.propose.neighbours import propose_neighbours
 from nearkin.tasks.propose.ratings import propose_ratings
 from nearkin.tasks.propose.tables import read_table
@@ -20,16 +20,13 @@ from nearkin.tasks.propose.tables import read_table
 SIDES = ("source", "target")
 
 
-def propose(keys: dict[str, Any], options: Options, *, ratings: bool, meaning: bool = False) -> Proposal:
-    """From a job's keys so far: `source`, perhaps `target`, and any others. Each table is a dict of its keys.
-
-    With `ratings`, the tables may be taken for ratings and their items. With `meaning`, free text is compared by that.
-    """
+def propose(keys: dict[str, Any], options: Options, allowed: Allowed) -> Proposal:
+    """From a job's keys so far: `source`, perhaps `target`, and any others. Each table is a dict of its keys."""
     rules: dict[str, Any] = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
     with connect(options) as db:
         tables = {side: read_table(db, side, keys[side], options, rules) for side in SIDES if keys.get(side)}
-        found = propose_ratings(list(tables.values())) if ratings else None
-        return found or propose_neighbours(tables, keys, options, meaning)
+        found = propose_ratings(list(tables.values())) if allowed.ratings else None
+        return found or propose_neighbours(tables, keys, options, allowed)
 
 
 def guess_job(keys: dict[str, Any], options: Options | None = None) -> dict[str, Any]:
@@ -40,7 +37,7 @@ def guess_job(keys: dict[str, Any], options: Options | None = None) -> dict[str,
     held = {identity: as_arrow(data) for identity, data in objects.items()}
     for table in tables.values():
         table |= {"data": held[id(table["data"])]} if table.get("data") is not None else {}
-    proposal = propose(keys | tables, options or Options(), ratings=False)
+    proposal = propose(keys | tables, options or Options(), Allowed())
     for guess in proposal.guesses:
         if guess.warning:
             warnings.warn(f"The column {quoted(guess.columns[0].name)} {guess.warning}.", stacklevel=3)

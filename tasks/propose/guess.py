@@ -6,6 +6,18 @@ from typing import Any, Self
 from nearkin.tasks.propose.profile import Column
 
 
+@dataclass(frozen=True)
+class Allowed:
+    """What a proposal may do."""
+
+    ratings: bool = False
+    """Take the tables for ratings and their items."""
+    linking: bool = True
+    """Take two tables for lists of the same things."""
+    meaning: bool = False
+    """Compare free text by its meaning."""
+
+
 @dataclass(eq=False)
 class Guess:
     """An attribute, used or left out."""

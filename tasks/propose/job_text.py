@@ -16,7 +16,7 @@ from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.atomic import drafted
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.propose import propose
-from nearkin.tasks.propose.guess import Guess, Proposal
+from nearkin.tasks.propose.guess import Allowed, Guess, Proposal
 
 _FIRST_KEYS = ["source", "target", "ratings", "items", "users"]
 _HOW_TO_CHANGE = "Double a `weight` to double a say, or add `required: true` to list only rows that match in it."
@@ -29,10 +29,10 @@ class _SpelledNull(RoundTripRepresenter):
 _SpelledNull.add_representer(type(None), SafeRepresenter.represent_none)
 
 
-def write_job(tables: dict[str, dict[str, Any]], out: Path, *, force: bool, ratings: bool, meaning: bool) -> str:
+def write_job(tables: dict[str, dict[str, Any]], out: Path, allowed: Allowed, *, force: bool) -> str:
     """Proposes a job from the keys of `source`, and perhaps `target`, and saves it. Returns its text."""
     paths = [table["path"] for table in tables.values()]
-    proposal = propose(tables, Options(), ratings=ratings, meaning=meaning)
+    proposal = propose(tables, Options(), allowed)
     for key, table in proposal.keys.items():
         if not isinstance(table, dict):
             continue

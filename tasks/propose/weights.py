@@ -17,6 +17,7 @@ from nearkin.tasks.tune.sample import sampled
 from nearkin.tasks.tune.trial import Changes, changed
 
 _UNBALANCED = "The weights are equal, as `nearkin check` finds faults. Mend them, and `nearkin tune` balances them."
+_IF_DIFFERENT = "If the tables list different things, `nearkin init --different` gives each column a like say."
 _SCALES = {"log": "a long tail, so ratios count", "rank": "outliers would flatten it, so places count"}
 _AMOUNTS = ("numeric", "date", "ordinal", "location", "interval")
 OFTEN_BLANK = 0.05
@@ -52,6 +53,8 @@ def weighted(
 
     changes: Changes | None = linking_weights(only(linking), trial, doubtful=doubtful) if linking else None
     chosen, note = (linking, LINKED) if changes else (plain if any(g.used for g in plain) else linking, BALANCED)
+    if changes:
+        proposal.remarks.append(_IF_DIFFERENT)
     levels = taxonomy(chosen)
     changes = changes or balanced_weights(only(chosen), trial, [key for key in tried if tried[key] in levels])
     found = {

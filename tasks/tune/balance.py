@@ -28,7 +28,7 @@ LEAST_DIFFERENCE = 0.001
 
 
 def balanced_weights(job: NeighboursJob, trial: Trial, taxonomy: Collection[str] = ()) -> Changes:
-    """For the attributes that have a weight. `taxonomy` names categories that lead as a hierarchy does."""
+    """New weights, where they are not 0. `taxonomy` names categories that lead as a hierarchy does."""
     types = {name: spec.type for name, spec in job.attributes.items() if spec.weight}
     if len(types) == 1:
         return {name: {"weight": 1} for name in types}

@@ -1,7 +1,7 @@
 """Fits weights, and leniency where it helps, to training rows.
 
-A round finds the candidate pairs under the present settings, and climbs a little way on them. Only a little way,
-since other pairs are the nearest under other settings.
+Each round finds the candidate pairs under the present settings, and takes a bounded L-BFGS-B step on their score.
+The step is bounded because other pairs are the nearest under other settings.
 """
 
 import math

@@ -32,7 +32,7 @@ STEADINESS = 1.5
 
 
 def linking_weights(job: NeighboursJob, trial: Trial, *, doubtful: bool) -> Changes | None:
-    """For the attributes that have a weight. None unless many rows have a clear match in the other table."""
+    """New weights, where they are not 0. None unless many rows have a clear match in the other table."""
     specs = {name: spec for name, spec in job.attributes.items() if spec.weight}
     searched = np.array([_is_searched(spec) for spec in specs.values()])
     # A minimum or a maximum is a wish, so the source is no list of the target's things.

@@ -1,4 +1,4 @@
-"""A smooth stand-in for a list's score, with its gradient, for SciPy to climb.
+"""A differentiable approximation of the lists' score, with its gradient, for SciPy to maximise.
 
 A pair's place in a list of n is a sigmoid of the logarithm of its distance, shifted for each source until the places
 add up to n. Scaling all distances changes nothing, so weights may lie many orders of magnitude apart.

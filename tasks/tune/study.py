@@ -42,7 +42,7 @@ class Study:
             self.notes.append(f"Faulty rows of {evidence.option} that were set aside: {self.matches.set_aside:,}.")
 
     def _sample(self, work: NeighboursWork) -> pa.Table:
-        """In the order of their lots, so that any first few are a fair sample too."""
+        """The sources in a random order that their ids decide, so that any first few are a fair sample too."""
         sample = None
         for partition in work.partitions():
             split, lot = self.lots(partition["source_id"])
@@ -76,7 +76,7 @@ class Study:
         return trial.of_targets(kept)
 
     def truth(self, trial: Trial) -> Truth:
-        """From the trial's own rows alone."""
+        """What is known of the trial's pairs, worked out from its own rows alone."""
         if self.matches:
             return self.matches.among(whole(trial.sources["source_id"]), whole(trial.targets["target_id"]))
         assert self.label

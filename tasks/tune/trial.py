@@ -25,7 +25,7 @@ Changes = Mapping[str, Mapping[str, Any]]
 @dataclass(frozen=True)
 class Trial:
     sources: pa.Table
-    """As a partition."""
+    """The sources' features, in the form of a partition."""
     prepared: Tables
     options: Options
 
@@ -41,7 +41,7 @@ class Trial:
         return replace(self, sources=self.sources.take(pa.array(rows)))
 
     def of_targets(self, kept: np.ndarray) -> Self:
-        """As if the target had no other rows. Ranges and other scales stay those of the whole table."""
+        """The trial as if the target had only these rows. Ranges and other scales stay those of the whole table."""
         renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
         sources = self.sources
         if "own_row" in sources.column_names:
@@ -65,7 +65,7 @@ class Trial:
         return replace(self, sources=_with(self.sources, "excluded", lists))
 
     def allowing(self, truth: Truth) -> Self:
-        """A job may well exclude the very pairs that are known to be good, such as past purchases."""
+        """The trial with the known matches not excluded. A job may well exclude them, as it does past purchases."""
         if not isinstance(truth, Matches):
             return self
         sources, targets = self.excluded()

@@ -10,6 +10,7 @@ import nearkin
 from nearkin.schemas.job import parse_job
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.propose import guess_job, propose
+from nearkin.tasks.propose.guess import Allowed
 from nearkin.tasks.tune.sample import sampled
 
 
@@ -51,6 +52,14 @@ def test_people_are_linked_through_typos_blanks_and_other_column_names():
     assert attributes.get("balance", {"weight": 0})["weight"] < attributes["birth_date"]["weight"] / 2
     lists = nearkin.neighbours(source, target, attributes=attributes, metric="manhattan", k=1)
     assert np.mean(np.equal(lists["source_id"], lists["target_id"])) > 0.93
+
+
+def test_the_user_can_say_that_the_tables_list_different_things():
+    source, target = people(250)
+    found = propose({"source": {"data": source}, "target": {"data": target}}, Options(), Allowed(linking=False))
+    used = {guess.name: guess for guess in found.guesses if guess.used}
+    assert used["where"].type == "categorical"
+    assert used["balance"].keys["weight"] == pytest.approx(4.5, rel=0.15)
 
 
 def test_a_few_products_are_matched_by_codes_in_different_columns():
@@ -117,7 +126,7 @@ def test_resumes_meet_job_descriptions():
 @pytest.mark.parametrize("meaning", [False, True])
 def test_meaning_is_offered_or_used(meaning, monkeypatch):
     monkeypatch.setattr("nearkin.tasks.propose.texts.MEANING", {"type": "meaning", "model": str(tiny_model())})
-    found = propose({"source": {"data": RESUMES}, "target": {"data": JOBS}}, Options(), ratings=False, meaning=meaning)
+    found = propose({"source": {"data": RESUMES}, "target": {"data": JOBS}}, Options(), Allowed(meaning=meaning))
     used = {guess.type: guess.used for guess in found.guesses if guess.name == "text"}
     assert used == ({"meaning": True} if meaning else {"text": True, "meaning": False})
 
