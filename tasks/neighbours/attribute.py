@@ -90,7 +90,9 @@ class Attribute:
 def column_text(table: str, column: str) -> str:
     """The SQL for a cell as text. A year or an ISBN in a column of floats gets no ".0"."""
     own = f"{table}.{sql.name(column)}"
-    return rf"if(typeof({own}) in ('DOUBLE', 'FLOAT'), regexp_replace({own}::varchar, '\.0$', ''), {own}::varchar)"
+    # DuckDB 1.x cannot read a stored view that calls `if`.
+    plain = rf"regexp_replace({own}::varchar, '\.0$', '')"
+    return f"case when typeof({own}) in ('DOUBLE', 'FLOAT') then {plain} else {own}::varchar end"
 
 
 def attributes_of(job: NeighboursJob, prepared: Tables | None = None) -> list[Attribute]:
