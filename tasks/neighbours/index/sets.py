@@ -24,7 +24,7 @@ from nearkin.tasks.neighbours.index.layout import (
 
 STEPS = 128
 """A term's weights are rounded up to so many steps of its greatest."""
-DENSE_SHARE = 20
+DENSE_SHARE = 10
 """For a term that more than one target in this many has, a dense column is quicker than an inverted list."""
 
 
