@@ -67,6 +67,10 @@ def rank_in_memory(job: Job, options: Options | None = None) -> Tables:
         work = validated(job, db, options)
         prepared = work.prepare()
         ranker = ranker_class(job)(job, prepared, options)
-        parts = [ranker.rank(partition) for partition in work.partitions()]
+        # The sources' features are only for a stored result, and may be as large as the input.
+        parts = [
+            {name: rows for name, rows in ranker.rank(partition).items() if name != "internal.source"}
+            for partition in work.partitions()
+        ]
     ranked = {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}
     return ranked | picks_of(job, prepared, ranked.__getitem__, options) if has_pick_step(job) else ranked

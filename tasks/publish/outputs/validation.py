@@ -13,7 +13,7 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.threads import ahead
 from nearkin.tasks.publish.outputs.tables import RankedTable, named_rows
 
-_BATCH_ROWS = 2**21
+_BATCH_ROWS = 2**19
 
 
 def faults_of(db: Connection, job: Job, ranked: RankedTable) -> list[str]:
