@@ -79,7 +79,8 @@ class Model:
         tastes: ByKind = {}
         low_rank = None
         if not job.measure:
-            votes, low_rank = VoteFitter(self.matrix, self.scale, self.searcher, job.recommend_seen)(choices)
+            with VoteFitter(self.matrix, self.scale, self.searcher, job.recommend_seen) as fitter:
+                votes, low_rank = fitter(choices)
         elif job.neighbours_of == "items":
             votes = {"item": as_float32(links, links.data)}
         else:

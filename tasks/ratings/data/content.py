@@ -13,10 +13,11 @@ from nearkin.schemas.job.inputs import Rows
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.schemas.job.ratings import Content, RatingsJob
 from nearkin.schemas.tables import ColumnSpec
+from nearkin.tasks.common.arrays import starts_of
 from nearkin.tasks.common.database import Connection, connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.rounding import BILLION
-from nearkin.tasks.common.sparse import Csr, from_table, numbers, table
+from nearkin.tasks.common.sparse import Csr, numbers, table
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ingest import ROW, Table, ingest
 from nearkin.tasks.ratings.data.matrix import codes_of
@@ -113,24 +114,23 @@ class MatchedSide(Side):
 
         job, links = self.job, links_for(len(sources))
         wanted = links + job.recommend if self.key == "users" else max(links, job.k * (job.neighbours_of == "items"))
-        k = min(MAX_K, wanted)
+        k = min(MAX_K, len(items), wanted)
         plain = self.work.job.model_copy(update={"k": k, "boost": {}, "at_most": {}})
         # The pairs that are kept take their share of the memory too.
-        self.work.job, self.work.options = plain, replace(self.options, memory=self.options.memory // 2)
+        self.work.job, self.work.options = plain, replace(self.options, memory=self.options.memory // 4)
         ranker = NeighboursRanker(plain, self._prepared, self.work.options)
         target_codes = codes_of(ranker.target_ids, items)
 
-        def coded(partition: pa.Table) -> pa.Table:
+        targets, distances = np.full((len(sources), k), -1, np.int32), np.zeros((len(sources), k), np.int32)
+        for partition in self.work.partitions():
             pairs = ranker.nearest(partition, k)
-            columns = {
-                "source": codes_of(partition["source_id"], sources)[numbers(pairs["source_row"])],
-                "target": target_codes[numbers(pairs["target_row"])],
-                "billionths": np.rint(numbers(pairs["distance"]) * BILLION).astype(np.int32),
-            }
-            # An item that `items.attributes` set aside is still among the profiles' targets.
-            return table(columns).filter(columns["target"] >= 0)
-
-        return from_table(pa.concat_tables(map(coded, self.work.partitions())), (len(sources), len(items)))
+            at = codes_of(partition["source_id"], sources)[numbers(pairs["source_row"])], numbers(pairs["rank"]) - 1
+            targets[at] = target_codes[numbers(pairs["target_row"])]
+            distances[at] = np.rint(numbers(pairs["distance"]) * BILLION)
+        # An item that `items.attributes` set aside is still among the profiles' targets, and has no code.
+        found = targets >= 0
+        entries = (distances.ravel(), targets.ravel()) if found.all() else (distances[found], targets[found])
+        return Csr((*entries, starts_of(found.sum(axis=1)).astype(np.int32)), shape=(len(sources), len(items)))
 
     def for_picks(self, items: pa.Array) -> Tables:
         tables = super().for_picks(items)

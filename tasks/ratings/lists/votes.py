@@ -1,6 +1,7 @@
 """Fits the votes of a job with no `measure`, from the methods in `models`."""
 
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 from scipy.sparse import diags_array
@@ -37,6 +38,13 @@ class VoteFitter:
         self._ease, self._regression = lru_cache(1)(self._fit_ease), lru_cache(3)(self._fit_regression)
         self._sequences, self._low_rank = lru_cache(3)(self._fit_sequences), lru_cache(1)(self._fit_low_rank)
         self._links, self.recent = lru_cache(2)(self._rescaled_walk), lru_cache(2)(self._recent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """Frees the fits now. Their caches refer back to it, so they would wait for the garbage collector."""
+        vars(self).clear()
 
     def __call__(self, choices: Choices) -> tuple[ByKind, LowRank | None]:
         links = self._item_links(choices)

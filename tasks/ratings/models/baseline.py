@@ -10,7 +10,7 @@ import numpy as np
 from nearkin.tasks.common.sparse import Csr, column_counts, lengths, pattern, row_codes, row_sums, with_data
 
 BIAS_SWEEPS = 10
-ROWS_PER_BATCH = 50_000
+ROWS_PER_BATCH = 20_000
 
 
 @dataclass(frozen=True)

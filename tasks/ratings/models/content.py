@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearkin.tasks.common.arrays import ranges
+from nearkin.tasks.common.arrays import starts_of
 from nearkin.tasks.common.rounding import BILLION
-from nearkin.tasks.common.sparse import Csr, as_float32, column_counts, from_ordered, lengths, shares
+from nearkin.tasks.common.sparse import Csr, as_float32, column_counts, lengths, shares
 from nearkin.tasks.ratings.models.baseline import Baseline
 
 # Content counts half for an item with this many ratings.
@@ -41,11 +41,14 @@ def doubt(counts: np.ndarray) -> np.ndarray:
 
 def closeness(alike: Csr, most: int | None = None) -> Csr:
     """Of each row's `most` nearest."""
-    sizes = np.minimum(lengths(alike), most or alike.shape[1])
-    entries, rows = ranges(alike.indptr[:-1], sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
-    weights = (1 - alike.data[entries] / BILLION) * HALF_RANK / (HALF_RANK + 1 + entries - alike.indptr[rows])
-    near = weights > 0
-    return from_ordered(weights[near].astype(np.float32), rows[near], alike.indices[entries[near]], alike.shape)
+    width = min(most or alike.shape[1], lengths(alike).max(initial=0))
+    ranks = np.arange(1, width + 1, dtype=np.int32)
+    entries = np.minimum(alike.indptr[:-1, None] + ranks - 1, alike.nnz - 1)
+    weights = (1 - alike.data[entries] / BILLION).astype(np.float32)
+    weights *= (HALF_RANK / (HALF_RANK + ranks)).astype(np.float32)
+    near = (weights > 0) & (ranks <= lengths(alike)[:, None])
+    starts = starts_of(near.sum(axis=1)).astype(np.int32)
+    return Csr((weights[near], alike.indices[entries[near]], starts), shape=alike.shape)
 
 
 def expected_biases(close: Csr, biases: Baseline, ratings: Csr) -> np.ndarray:
@@ -58,8 +61,9 @@ def content_votes(close: Csr, counts: np.ndarray, worth: float) -> Csr:
     """A rated item votes for those like it, by how popular such items are, and as far as ratings are lacking."""
     appeal = np.expm1((close @ np.log1p(counts) + 0.01) / (close @ (counts > 0) + 0.01))
     votes = (close + close.T).tocsr()
-    parts = shares(as_float32(votes, votes.data * appeal[votes.indices]))
-    return as_float32(votes, CONTENT_WORTH * worth * parts * doubt(counts)[votes.indices])
+    votes.data *= appeal.astype(np.float32)[votes.indices]
+    votes.data = shares(votes) * (CONTENT_WORTH * worth * doubt(counts)).astype(np.float32)[votes.indices]
+    return as_float32(votes, votes.data)
 
 
 def profile_votes(close: Csr, worth: float) -> Csr:

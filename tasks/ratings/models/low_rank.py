@@ -16,7 +16,7 @@ from nearkin.tasks.common.sparse import Csr, as_float32, entries_of, lengths, tr
 from nearkin.tasks.common.threads import in_parallel
 
 ACTIVITY_POWER, POPULARITY_POWER = 0.25, 0.35
-MOST_FACTORS, ITEMS_PER_FACTOR = 448, 16
+MOST_FACTORS, ITEMS_PER_FACTOR, RATINGS_PER_FACTOR = 448, 16, 500
 # Only so many items have factors, the most popular. It bounds their memory at 90 MB.
 MOST_ITEMS = 50_000
 ITERATIONS = 3
@@ -66,7 +66,7 @@ def fit_low_rank(values: Csr, popularity: np.ndarray, threads: int) -> LowRank:
     items = np.sort(np.argsort(-popularity, kind="stable")[: min(MOST_ITEMS, np.count_nonzero(popularity))])
     degrees = np.maximum(lengths(values), 1) ** -ACTIVITY_POWER, np.maximum(popularity, 1) ** -POPULARITY_POWER
     matrix = as_float32(values, values.data * degrees[0].repeat(lengths(values)) * degrees[1][values.indices])
-    count = max(1, min(MOST_FACTORS, len(items) // ITEMS_PER_FACTOR))
+    count = max(1, min(MOST_FACTORS, len(items) // ITEMS_PER_FACTOR, values.nnz // RATINGS_PER_FACTOR))
     rows, (sources, targets) = np.zeros(len(popularity), np.int32), np.zeros((2, len(popularity)), np.float32)
     rows[items], sources[items], targets[items] = np.arange(len(items)), degrees[1][items], 1 / degrees[1][items]
     with threadpool_limits(1, "blas"):

@@ -6,15 +6,16 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import vstack
 
 from nearkin import sql
+from nearkin.tasks.common.arrays import starts_of
 from nearkin.tasks.common.database import Connection, connect, fetch
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.sparse import (
     Csr,
     batches,
     filter_entries,
-    from_ordered,
     from_table,
     narrowed,
     numbers,
@@ -98,11 +99,16 @@ class Searcher:
 
     def strongest_links(self, left: Csr, right: Csr, items: np.ndarray, n: int) -> Csr:
         """Each row's n largest entries of left × right. Its rows are these items, and none links to itself."""
-        shape = len(items), right.shape[1]
-        itself = Csr((np.ones(len(items), bool), items, np.arange(len(items) + 1)), shape)
-        columns, values = self.largest(Product(left, right, itself, np.ones(shape[1], bool)), min(n, shape[1]))
-        found = values > 0
-        return from_ordered(values[found], np.nonzero(found)[0], columns[found], shape)
+        width = right.shape[1]
+        n, allowed, parts = min(n, width), np.ones(width, bool), []
+        for rows in in_batches(np.arange(len(items)), n):
+            itself = Csr((np.ones(len(rows), bool), items[rows], np.arange(len(rows) + 1)), (len(rows), width))
+            own = left if len(rows) == len(items) else left[rows]
+            columns, values = self.largest(Product(own, right, itself, allowed), n)
+            found = values > 0
+            starts = starts_of(found.sum(axis=1)).astype(np.int32)
+            parts.append(Csr((values[found], columns[found], starts), (len(rows), width)))
+        return vstack(parts, format="csr")
 
     def _wants_kernel(self, steps: Callable[[], float]) -> bool:
         if self.options.engine != "auto":

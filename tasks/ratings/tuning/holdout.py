@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearkin.tasks.common.sparse import Csr, entries_of, filter_entries, from_ordered, lengths, row_codes
+from nearkin.tasks.common.sparse import Csr, column_counts, entries_of, filter_entries, from_ordered, lengths, row_codes
 from nearkin.tasks.evaluate.splits import time_cut
 from nearkin.tasks.ratings.data.history import in_order
 from nearkin.tasks.ratings.data.matrix import Matrix
@@ -30,14 +30,16 @@ class Holdout(NamedTuple):
 
 
 def sample_of(matrix: Matrix) -> Matrix:
-    """All the ratings of a seeded sample of the users."""
+    """All the ratings of a seeded sample of the users, without the users and items that then have none."""
     sizes = lengths(matrix.ratings)
-    if sizes.sum() <= MOST_RATINGS:
-        return matrix
     users = np.random.default_rng(0).permutation(len(sizes))
     wanted = np.zeros(len(sizes), bool)
     wanted[users[: 1 + np.searchsorted(np.cumsum(sizes[users]), MOST_RATINGS)]] = True
-    return matrix.only(wanted.repeat(sizes))
+    sample = matrix.only(wanted.repeat(sizes))
+    users, items = np.flatnonzero(lengths(sample.ratings)), np.flatnonzero(column_counts(sample.ratings))
+    return Matrix(
+        sample.users.take(users), sample.items.take(items), sample.ratings[users][:, items], 0, sample.history
+    )
 
 
 def at_random(ratings: Csr) -> np.ndarray:

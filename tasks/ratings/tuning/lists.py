@@ -82,15 +82,18 @@ def choose_for_lists(
     holdout = latest_holdout(matrix, job.recommend_seen) if matrix.history else None
     if holdout and holdout.held.shape[0] >= FEWEST_LISTS:
         trials = ListTrials(holdout, scale, searcher, job.recommend_seen)
-        timed, grid = _with_time(trials, choices, REPEATS if job.recommend_seen else {})
-        if time_alone:
-            return timed
-        if grid:
-            return descend(_with_links(trials, timed), grid, trials.beats)
+        with trials.fitter:
+            timed, grid = _with_time(trials, choices, REPEATS if job.recommend_seen else {})
+            if time_alone:
+                return timed
+            if grid:
+                return descend(_with_links(trials, timed), grid, trials.beats)
     # Where time says nothing, a random part is the larger and steadier test.
     if time_alone or (holdout := random_holdout(matrix)).held.shape[0] < FEWEST_LISTS:
         return choices
-    return _with_links(ListTrials(holdout, scale, searcher, recommend_seen=False), choices)
+    trials = ListTrials(holdout, scale, searcher, recommend_seen=False)
+    with trials.fitter:
+        return _with_links(trials, choices)
 
 
 def _with_time(trials: ListTrials, choices: Choices, grid: Grid) -> tuple[Choices, Grid]:
