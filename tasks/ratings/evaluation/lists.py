@@ -71,11 +71,11 @@ def list_sections(fitted: Fitted, matrix: Matrix, held: Csr, apart: bool) -> Ite
         figures["random"] = {**metrics.by_chance(lengths(relevant)[users], choices, k)}
         notes = [
             f"Over {len(users):,} users {words}. Every held-out item is relevant.",
-            f"Coverage is of {counts['items']:,} items, and {counts['fell_back']:,} places fell back to popular ones.",
+            f"Coverage is of {counts['items']:,} items. Places filled with popular ones: {counts['fell_back']:,}.",
         ]
         if len(likers):
             counts["users_with_likes"] = len(likers)
-            notes.append(f"For liked nDCG only ratings above {fitted.scale.middle:g} are, of {len(likers):,} users.")
+            notes.append(f"Liked nDCG counts only ratings above {fitted.scale.middle:g}, over {len(likers):,} users.")
         heading = f"Top {k}" if part == "all" else f"Top {k}, {part}"
         yield Section(heading, figures, {"measures": "top lists", "part": part, "counts": counts}, notes)
 
