@@ -36,8 +36,11 @@ class Contest:
         """For a peer, which lists a row as its own neighbour."""
         return self.keys.get("k", 10) + (self.target is None)
 
-    def python(self, **options: Any) -> Cost:
-        return call(lambda: nearkin.neighbours(self.source, self.target, **self.keys, **options), patience=4)
+    def python(self) -> Cost:
+        """In a process that has loaded the search."""
+        some = (None if table is None else table[:300] for table in (self.source, self.target))
+        nearkin.neighbours(*some, **self.keys, engine="index")
+        return call(lambda: nearkin.neighbours(self.source, self.target, **self.keys), patience=4)
 
     def file(self, folder: Path) -> Path:
         return write_job(folder, self.source, self.target, **self.keys)

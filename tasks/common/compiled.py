@@ -62,7 +62,7 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(compiled, **options)
     function.__qualname__ += f"_{_digest(function.__module__):08x}"  # Numba names the cache's files after this
-    jit = partial(numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    jit: Any = partial(numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     try:
         dispatcher = jit(cache=True)
     except RuntimeError:  # no folder is writable
@@ -81,7 +81,8 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         dispatcher = dispatcher if dispatcher.signatures else jit()
         return dispatcher(*arguments)
 
-    overload(call, jit_options={"error_model": "numpy", **options}, strict=False)(lambda *_: function)
+    inner: Any = {"error_model": "numpy", **options}
+    overload(call, jit_options=inner, strict=False)(lambda *_: function)  # so that compiled code can call it too
     return call
 
 

@@ -18,7 +18,7 @@ COSINE_BYTES = 2**24
 """For one thread's batch, so that its cosines stay in the processor's cache, unless that is under 64 sources."""
 
 
-class Shortlists(NamedTuple):
+class BatchLists(NamedTuple):
     counts: np.ndarray
     rows: np.ndarray
     """The shortlists, end to end."""
@@ -35,7 +35,7 @@ class Batches:
     threads: int
     memory: int
 
-    def search(self, order: np.ndarray, *, locating: bool = False) -> Shortlists:
+    def search(self, order: np.ndarray, *, locating: bool = False) -> BatchLists:
         """For the sources in `order`. When only `locating`, a count is where the source's first leaf is."""
         size = min(MOST_SOURCES, -(-len(order) // self.threads))
         if self.vectors:
@@ -63,7 +63,7 @@ class Batches:
             return rows
 
         rows = in_parallel(work, range(0, len(order), size), self.threads, stop=lambda: self.sources.stop.fill(1))
-        return Shortlists(counts, np.concatenate(list(chain(*rows))))
+        return BatchLists(counts, np.concatenate(list(chain(*rows))))
 
     def _multiply(self, batch: np.ndarray, cosines: np.ndarray) -> None:
         tiles = np.resize(batch, -(-len(batch) // TILE) * TILE)

@@ -104,8 +104,9 @@ def _filled(layout: Layout, shape: Shape, threads: int) -> tuple[np.ndarray, np.
         common[i] = filler.leaves(weights, unused)
         filler.summarise(common[i], reduction, unused)
 
-    for fill, parts in [(fill_column, layout.columns), (fill_word, layout.words), (fill_common, layout.common)]:
-        in_parallel(fill, range(len(parts)), threads if blocks > 1000 else 1)
+    fills = {fill_column: len(layout.columns), fill_word: len(layout.words), fill_common: len(layout.common)}
+    for fill, count in fills.items():
+        in_parallel(fill, range(count), threads if blocks > 1000 else 1)
     return cells, words, common
 
 

@@ -68,7 +68,7 @@ class Overlap(Form):
         starts, terms, weights, squares = self.vectors
         rows, counts = self.vectors.rows(), np.bincount(terms, minlength=self.terms)
         dense_only = counts > max(len(squares) // DENSE_SHARE, WORD)
-        wanted = max(min(WORD, np.count_nonzero(counts > len(squares) // 512)), np.count_nonzero(dense_only))
+        wanted = max(min(WORD, int((counts > len(squares) // 512).sum())), int(dense_only.sum()))
         column_of = np.full(self.terms, -1, np.int32)
         column_of[np.argsort(-counts, kind="stable")[:wanted]] = np.arange(wanted)
         greatest = np.zeros(self.terms)
