@@ -22,7 +22,7 @@ from nearkin.tasks.common.sparse import Csr, from_table, numbers, pattern, to_ta
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.ratings import measures
 from nearkin.tasks.ratings.choices import NAMED_MEASURE, Choices
-from nearkin.tasks.ratings.lists.scorer import Scorer
+from nearkin.tasks.ratings.lists.scorer import ItemScorer
 from nearkin.tasks.ratings.lists.top_lists import TopLists
 from nearkin.tasks.ratings.models.baseline import Baseline
 from nearkin.tasks.ratings.models.liking import RatingScale
@@ -109,17 +109,17 @@ class Fitted:
         return {kind: from_table(self.tables[f"taste.{kind}"], shape) for kind, shape in shapes.items()}
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def scorer(self) -> ItemScorer:
         shapes = {kind: (self._voters(kind), self.shape[1]) for kind in self._named("votes.")}
         votes = {kind: from_table(self.tables[f"votes.{kind}"], shape) for kind, shape in shapes.items()}
         if "factors" not in self.tables:
-            return Scorer(votes)
+            return ItemScorer(votes)
         stored = self.tables["factors"]
         rows, (sources, targets) = np.zeros(self.shape[1], np.int32), np.zeros((2, self.shape[1]), np.float32)
         items = numbers(stored["item"])
         rows[items] = np.arange(len(items))
         sources[items], targets[items] = numbers(stored["as_source"]), numbers(stored["as_target"])
-        return Scorer(votes, LowRank(_vectors(stored["factors"]), rows, sources, targets))
+        return ItemScorer(votes, LowRank(_vectors(stored["factors"]), rows, sources, targets))
 
     @cached_property
     def popular_lists(self) -> TopLists:

@@ -18,7 +18,7 @@ CANDIDATES = 100
 
 
 @dataclass(frozen=True)
-class Scorer:
+class ItemScorer:
     votes: ByKind
     low_rank: LowRank | None = None
     """Further links from the voters of the kind `item`."""

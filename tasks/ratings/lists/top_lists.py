@@ -9,7 +9,7 @@ import numpy as np
 
 from nearkin.tasks.common.arrays import ranges
 from nearkin.tasks.common.sparse import Csr, entries_of, lengths
-from nearkin.tasks.ratings.lists.scorer import Scorer
+from nearkin.tasks.ratings.lists.scorer import ItemScorer
 from nearkin.tasks.ratings.models.taste import ByKind
 
 BASES = ("ratings", "blend", "content", "trending", "popular")
@@ -34,7 +34,7 @@ Pick = Callable[[Listed, int], Listed]
 
 @dataclass(frozen=True)
 class TopLists:
-    scorer: Scorer | None
+    scorer: ItemScorer | None
     """None for the popular items alone."""
     popularity: np.ndarray
     allowed: np.ndarray

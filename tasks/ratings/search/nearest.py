@@ -34,7 +34,7 @@ class TargetIndex(NamedTuple):
     crowd: Crowd
 
 
-class Shortlists(NamedTuple):
+class NearestTargets(NamedTuple):
     """How many targets each source has. Then, source after source, the targets from the nearest on and their sums."""
 
     counts: np.ndarray
@@ -105,7 +105,7 @@ def nearest(
     index: TargetIndex,
     rule: Rule,
     memory: Accumulator,
-    found: Shortlists,
+    found: NearestTargets,
 ) -> None:
     sums, width, listed = memory.sums, rule.width, 0
     for source in range(len(norms)):

@@ -12,7 +12,7 @@ from nearkin.tasks.common.sparse import Csr
 
 def read_only(values: np.ndarray, dtype: type) -> np.ndarray:
     """Arrow's arrays are read-only. With all arrays so, the kernel is compiled for one signature."""
-    view = np.ascontiguousarray(values, dtype).view()
+    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
     view.flags.writeable = False
     return view
 
@@ -25,7 +25,7 @@ def as_sparse(rows: Csr, *, values: bool = True) -> Sparse:
 @inlined
 def _largest_first(keys: np.ndarray, count: int, n: int) -> None:
     """Moves the n largest of the first `count` keys to the front, in no order."""
-    low, high = 0, count
+    low, high = np.int64(0), np.int64(count)
     while low < n < high:
         middle = (low + high) // 2
         pivot, keys[middle] = keys[middle], keys[high - 1]

@@ -9,7 +9,7 @@ from nearkin.tasks.common.sparse import Csr, narrowed
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.ratings.search.accumulation import Accumulator
 from nearkin.tasks.ratings.search.comparison import Comparison
-from nearkin.tasks.ratings.search.nearest import Crowd, Shortlists, TargetIndex, nearest
+from nearkin.tasks.ratings.search.nearest import Crowd, NearestTargets, TargetIndex, nearest
 from nearkin.tasks.ratings.search.sums import FORMULAS, MOMENTS, PRODUCTS, Rule
 
 # Rows differ widely in cost, so each thread takes several pieces in turn.
@@ -69,7 +69,7 @@ class InvertedSearch:
         memory = Accumulator(sums, packed, np.zeros(targets, bool), np.empty(targets + 1, np.int32), np.empty(k))
         room = len(codes) * k
         counts, listed_targets, ranks = (np.empty(size, np.int32) for size in (len(codes), room, room))
-        found = Shortlists(counts, listed_targets, ranks, np.empty((width, room)))
+        found = NearestTargets(counts, listed_targets, ranks, np.empty((width, room)))
         sources = _sparse(comparison.sources[codes], np.uint32, self.values)
         barred = _sparse(comparison.barred[codes], np.uint32, bool)
         nearest(sources, norms, barred, self.index, self.rule, memory, found)

@@ -13,6 +13,8 @@ from nearkin.tasks.ratings.tuning.predictions import choose_for_predictions
 
 # With fewer ratings a held-out score is noise, unless time makes a clear difference.
 FEWEST_RATINGS = 2_000
+# With fewer bytes, the settings of lists and of predictions are chosen one after the other.
+SIDE_BY_SIDE_MEMORY = 2 * 10**9
 
 
 def choose(job: RatingsJob, matrix: Matrix, searcher: Searcher) -> Choices:
@@ -31,7 +33,7 @@ def choose(job: RatingsJob, matrix: Matrix, searcher: Searcher) -> Choices:
             lambda: choose_for_lists(job, sample, searcher, Choices()) if job.recommend else Choices(),
             lambda: choose_for_predictions(job, sample, searcher) if job.ratings.explicit else Choices(),
         ],
-        searcher.options.threads,
+        searcher.options.threads if searcher.options.memory >= SIDE_BY_SIDE_MEMORY else 1,
     )
     names = "user_shrinkage", "item_shrinkage", "factor_penalty", "damping"
     return replace(for_lists, **{name: getattr(for_predictions, name) for name in names})

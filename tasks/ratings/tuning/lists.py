@@ -10,7 +10,7 @@ from nearkin.tasks.common.sparse import from_ordered, with_data
 from nearkin.tasks.evaluate import metrics
 from nearkin.tasks.ratings.choices import Choices
 from nearkin.tasks.ratings.data.matrix import Matrix
-from nearkin.tasks.ratings.lists.scorer import Scorer
+from nearkin.tasks.ratings.lists.scorer import ItemScorer
 from nearkin.tasks.ratings.lists.votes import VoteFitter
 from nearkin.tasks.ratings.models.ease import regressed_items
 from nearkin.tasks.ratings.models.liking import RatingScale
@@ -62,7 +62,7 @@ class ListTrials:
     def _ndcgs(self, choices: Choices) -> np.ndarray:
         (_, known, later, held), (votes, low_rank) = self.holdout, self.fitter(choices)
         tastes = tastes_of(known, later, votes, self.scale, self.fitter.popularity, choices)
-        scorer = Scorer(votes, low_rank, self.searcher.largest, self.searcher.options.threads)
+        scorer = ItemScorer(votes, low_rank, self.searcher.largest, self.searcher.options.threads)
         items, scores = scorer.best(tastes, self.barred, np.ones(held.shape[1], bool), LENGTH)
         rows, places = np.nonzero(scores > 0)
         ranks = from_ordered(places + 1, rows, items[rows, places], held.shape)
@@ -89,9 +89,9 @@ def choose_for_lists(
             if grid:
                 return descend(_with_links(trials, timed), grid, trials.beats)
     # Where time says nothing, a random part is the larger and steadier test.
-    if time_alone or (holdout := random_holdout(matrix)).held.shape[0] < FEWEST_LISTS:
+    if time_alone or (at_random := random_holdout(matrix)).held.shape[0] < FEWEST_LISTS:
         return choices
-    trials = ListTrials(holdout, scale, searcher, recommend_seen=False)
+    trials = ListTrials(at_random, scale, searcher, recommend_seen=False)
     with trials.fitter:
         return _with_links(trials, choices)
 
@@ -118,7 +118,7 @@ def _with_links(trials: ListTrials, choices: Choices) -> Choices:
     if has_long_tail:
         start, grid = replace(walk, regression_penalty=1.25, walk_share=0.25), {**REGRESSION, **WALK_SHARE}
     else:
-        start, grid = replace(walk, regression_penalty=5), REGRESSION
+        start, grid = replace(walk, regression_penalty=5), {**REGRESSION}
     best = descend(start, {**POPULARITY, **grid, **liking}, beats)
     # EASE does better on most data, so a narrow lead of the walk is mostly luck.
     best = walk if beats(walk, best, CLEAR_GAIN) else best
