@@ -1,6 +1,7 @@
 """The check step: compares a finished draft with the last result, and runs the job's own queries on it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
@@ -9,8 +10,10 @@ from nearkin import sql
 from nearkin.schemas.errors import Fault, JobError
 from nearkin.schemas.job import Job
 from nearkin.schemas.job.neighbours import NeighboursJob
+from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.common.database import Connection
+from nearkin.tasks.ingest.parsing.values import present
 from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.publish.outputs.tables import main_list
 
@@ -79,22 +82,30 @@ def _blank_rise(db: Connection, job: Job) -> Iterator[CheckOutcome]:
     yield _outcome("max_blank_rise", rises[worst], most, words)
 
 
-def _compared_columns(job: Job) -> tuple[str, set[str]]:
+def _compared_columns(job: Job) -> tuple[str, dict[str, ColumnSpec]]:
     """The result's table of the rows that are compared by attributes, and those attributes' columns in lower case."""
     if isinstance(job, NeighboursJob):
         table, jobs = "target", [job]
     else:
         sides = [side for side in (job.items, job.users) if side and side.attributes]
         table, jobs = "items", [NeighboursJob.model_construct(source=s, attributes=s.attributes) for s in sides]
-    return table, {column.lower() for own in jobs for a in attributes_of(own) for column in a.columns("target")}
+    needs = (need for own in jobs for attribute in attributes_of(own) for need in attribute.needs("target"))
+    # A column that is named twice is read as its first attribute reads it. Rules come after those.
+    return table, {need.column.lower(): need for need in reversed(list(needs))}
 
 
-def _blank_shares(db: Connection, database: str, table: str, wanted: set[str]) -> dict[str, float]:
-    columns = {name: of for name, of in db.types(f"from {database}.main.{table}").items() if name.lower() in wanted}
-    if not columns:
-        return {}
-    [shares] = db.rows(sql.render("checks/blanks", database=database, table=table, columns=columns))
-    return dict(zip(columns, shares, strict=True))
+def _blank_shares(db: Connection, database: str, table: str, needs: dict[str, ColumnSpec]) -> dict[str, float]:
+    """Blank is what an attribute takes as blank, such as NaN, spaces or its `missing_value`, and an empty list."""
+    shares = {}
+    for name, of in db.types(f"from {database}.main.{table}").items():
+        if need := needs.get(name.lower()):
+            column, blanks = sql.name(name), 0
+            if of.endswith("]"):
+                column, need = f"nullif(len({column}), 0)", replace(need, blanks=())
+            for batch in db.batches(f"select {column} from {database}.main.{table}", 2**17):
+                blanks += present(batch[0], need.kind, need.blanks).null_count
+            shares[name] = blanks / max(_rows(db, database, table), 1)
+    return shares
 
 
 def _churn(db: Connection, job: Job) -> Iterator[CheckOutcome]:

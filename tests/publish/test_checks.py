@@ -55,6 +55,18 @@ def test_a_compared_column_that_went_blank_is_refused(large, column, blank):
     assert f'column "{column}" went from' in refused(large)
 
 
+@pytest.mark.parametrize(
+    ("column", "blank"), [("colour", ""), ("colour", " "), ("size", float("nan")), ("size", -1.0), ("tags", [])]
+)
+def test_blanks_count_in_a_typed_table_too(tmp_path, column, blank):
+    columns = {"id": range(1000), "colour": ["red", "blue"] * 500, "size": [1.5] * 1000, "tags": [["a"]] * 1000}
+    attributes = {"colour": "categorical", "size": {"type": "numeric", "missing_value": -1}, "tags": "tags"}
+    job, out = {"source": pa.table(columns), "attributes": attributes, "k": 1}, tmp_path / "a.duckdb"
+    nearkin.run(job, out=out).close()
+    with pytest.raises(JobError, match=f'column "{column}" went from 0% blank to 100%'):
+        nearkin.run(job | {"source": pa.table(columns | {column: [blank] * 1000})}, out=out)
+
+
 @pytest.mark.parametrize("keys", [{"k": 2}, {"checks": {"max_shrink": None}}])
 def test_a_changed_job_or_null_turns_a_default_off(large, keys):
     del large.target[10:]
