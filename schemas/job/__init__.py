@@ -1,5 +1,6 @@
 """Reads a job."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -77,4 +78,8 @@ def _anchored(node: Any, folder: Path) -> Any:
         update["to"] = _absolute(node.to, folder)
     if isinstance(node, Meaning) and Path(model := _absolute(node.model, folder)).is_dir():
         update["model"] = model
-    return node.model_copy(update=update)
+    anchored = node.model_copy(update=update)
+    if isinstance(node, Input) and node.path and not is_url(node.path):
+        named = os.path.abspath(folder / os.path.expanduser(node.path))  # noqa: PTH100, PTH111
+        anchored._link = None if named == update["path"] else named
+    return anchored

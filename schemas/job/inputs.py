@@ -6,7 +6,14 @@ import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 from pydantic.json_schema import SkipJsonSchema
 
 from nearkin.schemas.job.base import Settings
@@ -76,6 +83,8 @@ class Input(Settings):
     """A year of two digits falls in the hundred years from this one. Default: 1940."""
     encoding: str | None = None
     """The encoding of a text file, such as `cp1251`. Default: detected."""
+    _link: str | None = None
+    """The path as the job names it, where that leads to `path` through a symbolic link."""
 
     @model_validator(mode="before")
     @classmethod
@@ -91,9 +100,9 @@ class Input(Settings):
         return path.removeprefix(SQLITE_URL) if isinstance(path, str) else path
 
     @field_serializer("path", when_used="json-unless-none")
-    def _public(self, path: str) -> str:
+    def _public(self, path: str, info: SerializationInfo) -> str:
         """A job's JSON goes into its result."""
-        return without_secrets(path)
+        return self._link if self._link and info.context == {"links": True} else without_secrets(path)
 
     @field_validator("delimiter", mode="before")
     @classmethod

@@ -46,7 +46,8 @@ def of_job(job: Job) -> dict[str, str]:
     """The digests of nearkin, and of the job with any sentence models that it names."""
     compared = [job] if isinstance(job, NeighboursJob) else [side for side in (job.items, job.users) if side]
     models = [version for side in compared for version in model_versions(side.attributes or {})]
-    return {"nearkin": of_code(), "job": of_text(job.model_dump_json(), *models)}
+    keys = of_text(ranking_keys(job, links=True))
+    return {"nearkin": of_code(), "job": of_text(job.model_dump_json(), *models), "keys": keys}
 
 
 def of_basis(job: Job, shared: Tables) -> str:

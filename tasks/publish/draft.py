@@ -90,7 +90,10 @@ class Draft:
     def check(self, *, accept: bool) -> None:
         job = self._record.job
         check_outputs(self._db, job)
-        self._record.checks = run_checks(self._db, job, same_job=bool(self._last and self._last.ranked_as(job)))
+        # A link such as latest.csv leads to another file each night, and the job is the same.
+        last, keys = self._last, self._record.fingerprints["keys"]
+        same_job = bool(last and (last.fingerprints.get("keys") == keys or last.ranked_as(job)))
+        self._record.checks = run_checks(self._db, job, same_job=same_job)
         if (failed := [check.message for check in self._record.checks if not check.passed]) and not accept:
             outcome = f"{self._to.path} is as it was" if self._last else "No result was written"
             ending = f"{outcome}, and nothing was delivered. To publish all the same, run again with --accept."

@@ -13,9 +13,10 @@ from nearkin.tasks.publish.checks import CheckOutcome
 from nearkin.tasks.publish.result_file import FORMAT_VERSION
 
 
-def ranking_keys(job: Job) -> str:
-    """The job as JSON, less the keys that only say what is done with its lists."""
-    return job.model_dump_json(exclude={"checks", "deliver", "send_samples", "out", "publish"})
+def ranking_keys(job: Job, *, links: bool = False) -> str:
+    """The job as JSON, less the keys that only say what is done with its lists. With `links`, none is followed."""
+    others = {"checks", "deliver", "send_samples", "out", "publish"}
+    return job.model_dump_json(exclude=others, context={"links": links})
 
 
 @dataclass

@@ -42,6 +42,16 @@ def test_a_feed_that_is_cut_short_is_refused_until_accepted(large, cli):
     assert outcomes(large) == {"max_shrink": False, "max_blank_rise": True}
 
 
+def test_a_link_to_each_nights_feed_is_the_same_job(large):
+    link = large.folder / "target.csv"
+    link.symlink_to(link.rename(large.folder / "monday.csv"))
+    large.run()
+    link.unlink()
+    link.symlink_to("tuesday.csv")
+    del large.target[10:]
+    assert "from 1,000 rows to 10" in refused(large)
+
+
 def test_a_loss_within_the_limit_passes_and_is_recorded(large):
     del large.target[500:]
     large.save()
