@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
+import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.errors import Fault, JobError
@@ -124,7 +125,8 @@ def _query(db: Connection, name: str, query: str) -> CheckOutcome:
             for batch in cursor.execute("use result").batches(f"select columns(*)::text from ({query}\n)", 100_000):
                 first += batch[: _ROWS_SHOWN - len(first)].to_pylist()
                 count += len(batch)
-    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+    # An error in the middle of the rows arrives through Arrow.
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, pa.ArrowInvalid, OSError) as error:
         remedy = "Write it in DuckDB's SQL, on the result's tables."
         reason = str(error).partition("\n\n")[0]
         raise JobError(Fault(f"{where} fails. {reason}\n{remedy}", f"{where} fails. {remedy}")) from None

@@ -122,6 +122,7 @@ def test_a_query_that_gives_rows_fails_and_shows_some(shop):
         ("select 1; select 2", "not one SELECT"),
         ("selec 1 1", "is not SQL"),
         ("select price from neighbours", "price"),
+        ("select if(range < 300000, '1', 'late')::int from range(400000)", "late"),
     ],
 )
 def test_a_faulty_query_is_a_fault_of_the_job(shop, query, message):
