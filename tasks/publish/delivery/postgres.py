@@ -70,7 +70,7 @@ class PostgresLoad:
                 return False
             case [(_, columns, types)]:
                 self._add_columns(dict(zip(columns, types, strict=True)))
-                self._update()
+                self._update([column for column in columns if column not in self.stored])
         session.rows(f"comment on table {self.table} is {sql.literal(comment)}")
         session.commit()
         return True
@@ -103,9 +103,11 @@ class PostgresLoad:
             self.session.commit()
             self._take_turn()
 
-    def _update(self) -> None:
+    def _update(self, others: list[str]) -> None:
+        """`others` are the columns that the new rows lack. A row that is left alone would keep old values in them."""
         key, session = self.shipment.key, self.session
-        if key and self._count_changes() <= self.shipment.rows / 2:
+        stale = others and session.rows(f"select 1 from {self.table} where num_nonnulls({_listed(others)}) > 0 limit 1")
+        if key and not stale and self._count_changes() <= self.shipment.rows / 2:
             session.rows(
                 f"create temporary table gone on commit drop as select {_listed(key)} from {self.table} limit 0"
             )
