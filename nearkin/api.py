@@ -31,7 +31,7 @@ def neighbours(
     In a job with picks, the rows are those of `picks`. Ids have their own type in a table in memory, and else are text.
     """
     options = _options(keys)
-    if written := sorted(keys.keys() & {"out", "publish"}):
+    if written := sorted(keys.keys() & {"out", "publish", "deliver", "checks"}):
         raise JobError(f"`nearkin.neighbours` writes no file, so it takes no `{written[0]}`. Use `nearkin.run`.")
     keys["source"] = _table(source, id)
     if target is not None:

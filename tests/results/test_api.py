@@ -175,7 +175,10 @@ def test_one_column_to_export_needs_no_list(german, tmp_path):
     assert "target_sent" in (tmp_path / "t.csv").read_text()
 
 
-@pytest.mark.parametrize(("keys", "words"), [({"attributes": ["price"]}, "is a list"), ({"out": "x"}, "writes no")])
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [({"attributes": ["price"]}, "is a list"), *(({key: "x"}, "writes no") for key in ("out", "deliver", "checks"))],
+)
 def test_a_misused_keyword_is_a_job_error(keys, words):
     with pytest.raises(nearkin.JobError, match=words):
         nearkin.neighbours(pa.table(COLUMNS), id="sku", **keys)
