@@ -29,10 +29,7 @@ def is_coded(column: Column) -> bool:
 def guess_number(column: Column) -> Guess:
     guess = Guess.of(column, "numeric", f"{column.low:.6g} to {column.high:.6g}")
     if math.isinf(column.low) or math.isinf(column.high):
-        name = sql.name(column.name)
-        note = "infinite values are blank, by the table's `sql`"
-        cleaned = f"if(isfinite({name}), {name}, null)"
-        return replace(guess, note=note, warning="has infinite values, which count as blank", cleaning=cleaned)
+        return _finite_only(guess, f"isfinite({sql.name(column.name)})")
     if set(column.few) == {0, 1}:
         return Guess.of(column, "boolean")
     if not column.is_whole:
@@ -47,6 +44,17 @@ def guess_number(column: Column) -> Guess:
         )
         return Guess.of(column, "date") if is_day else guess
     return guess.identifier("its numbers are identifiers, not amounts") if _are_identifiers(column) else guess
+
+
+def guess_date(column: Column) -> Guess:
+    guess = Guess.of(column, "date")
+    return _finite_only(guess, f"year({sql.name(column.name)}) between 1 and 9999") if column.is_endless else guess
+
+
+def _finite_only(guess: Guess, is_finite: str) -> Guess:
+    note = "infinite values are blank, by the table's `sql`"
+    cleaned = f"if({is_finite}, {sql.name(guess.columns[0].name)}, null)"
+    return replace(guess, note=note, warning="has infinite values, which count as blank", cleaning=cleaned)
 
 
 def _counts_rows(column: Column) -> bool:

@@ -34,6 +34,8 @@ class Column:
     low: float = 0
     high: float = 0
     written: Written | None = None
+    is_endless: bool = False
+    """Whether it has dates that are infinite or beyond the year 9999. They count as blank."""
 
     @property
     def type(self) -> pa.DataType:
@@ -124,6 +126,9 @@ def profile(table: Table, spec: Input, threads: int) -> list[Column]:
 
 
 def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
+    is_endless = is_date(values.type) and read_values(values, "date").null_count > values.null_count
+    if is_endless:  # Python has no such dates.
+        values = read_values(values, "date")
     is_span = pa.types.is_duration(values.type) or pa.types.is_interval(values.type)
     if is_span or (is_number(values.type) and not pa.types.is_integer(values.type)):
         values = values if pa.types.is_float64(values.type) else read_values(values, "number")
@@ -133,7 +138,7 @@ def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
     sample = values.take(rows)
     if sample.null_count > len(sample) * 0.99:  # the few values of a sparse column may all lie between those rows
         sample = values.drop_null()[:SAMPLE]
-    column = Column(name, table, len(values), len(values) - values.null_count, sample)
+    column = Column(name, table, len(values), len(values) - values.null_count, sample, is_endless=is_endless)
     if pa.types.is_nested(values.type) or not column.filled:
         return column
     counted = values.drop_null().value_counts()

@@ -9,7 +9,7 @@ from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS
 from nearkin.tasks.propose.guess import Guess
 from nearkin.tasks.propose.levels import guess_ordinal
 from nearkin.tasks.propose.lists import guess_list, guess_separated
-from nearkin.tasks.propose.numbers import CODE_NAME, guess_number, guess_written, is_coded
+from nearkin.tasks.propose.numbers import CODE_NAME, guess_date, guess_number, guess_written, is_coded
 from nearkin.tasks.propose.profile import Column
 
 CONTACT_NAME = (
@@ -36,7 +36,7 @@ def _typed(column: Column) -> Guess:
     if column.type == pa.bool_():
         return Guess.of(column, "boolean")
     if is_date(column.type):
-        return Guess.of(column, "date")
+        return guess_date(column)
     if is_number(column.type):
         return _category(column, "codes, not amounts") if is_coded(column) else guess_number(column)
     if guess := guess_list(column):

@@ -102,6 +102,15 @@ def test_two_ends_are_an_interval_unless_one_ends_before_it_starts():
     }
 
 
+def test_an_infinite_date_is_blank_or_an_open_end():
+    days = pa.array([0, 10, 2**31 - 1], pa.date32())
+    table = {"id": list("abc"), "seen": days, "start": pa.array([0, 5, 9], pa.date32()), "end": days}
+    with pytest.warns(UserWarning, match='"seen" has infinite values'):
+        keys = guess_job({"source": {"data": table}})
+    assert {name: own["type"] for name, own in keys["attributes"].items()} == {"seen": "date", "period": "interval"}
+    assert len(nearkin.neighbours(keys["source"], attributes=keys["attributes"], k=1)) == 3
+
+
 def test_a_name_is_the_label_and_is_compared():
     names = ["Sony PS-LX350", "Bose AM53", "Sony PSLX350 deck", "Bose AM-53 set"]
     table = {"id": list("abcd"), "title": names, "stock": ["y", "n", "n", "y"]}
