@@ -1,7 +1,7 @@
 """What a neighbours job needs of its tables, and the steps that read and check them."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 
 from nearkin.schemas.errors import Faults
 from nearkin.schemas.job.neighbours import NeighboursJob
@@ -85,7 +85,13 @@ class Inputs:
                 if attribute.mapping:
                     attribute.mapping.values()
                 if attribute.encoder.kind in ("number", "endpoint") and len(self.tables) == len(self.job.inputs()):
-                    check_units(*self._compared(attribute))
+                    columns = [
+                        (self.tables.get(side, self.tables["source"]), need)
+                        for side in SIDES
+                        for need in attribute.needs(side)
+                    ]
+                    for pair in combinations(columns, 2):
+                        check_units(*pair)
         if self.job.exclude and not self.faults.found:
             for side, need in zip(SIDES, self.needs("exclude"), strict=True):
                 with self.faults:

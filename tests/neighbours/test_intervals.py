@@ -62,6 +62,12 @@ def test_an_end_before_its_start_is_a_faulty_row(tmp_path):
             result.query({"a": 3, "b": 1})
 
 
+def test_both_ends_are_in_one_unit(tmp_path):
+    (tmp_path / "t.csv").write_text("id,a,b\nx,1 g,2 kg\ny,1 g,3 kg\n")
+    with pytest.raises(JobError, match=r'"a" .* is in g, but column "b" .* is in kg'):
+        nearkin.neighbours(tmp_path / "t.csv", attributes={"weight": SPAN})
+
+
 def test_dates_are_not_compared_with_numbers(spans):
     with pytest.raises(JobError, match="both dates and numbers"):
         spans(("2027-01-01", "2027-02-01"), PAY)
