@@ -61,6 +61,7 @@ def test_points_have_the_latitude_first():
     binary = struct.pack("<BIdd", 1, 1, -13.5, 52.25)
     texts = ["52.25, -13.5", "(52.25 -13.5)", "POINT (-13.5 52.25)", "SRID=4326;POINT(-13.5 52.25)", binary.hex()]
     texts += ['{"type": "Point", "coordinates": [-13.5, 52.25]}', "{'lng': -13.5, 'lat': 52.25}", "52.25° N, 13.5° W"]
+    texts += ['{"lat": "52,25", "lon": "-13,5"}', '{"lat": 5.225e+01, "lon": -1.35E+1}', "52,25;-13,5"]
     for value in [*texts, "52,25; -13,5", [52.25, -13.5], {"latitude": 52.25, "longitude": -13.5}, binary]:
         assert as_kind("point", value, None) == [[52.25, -13.5], None], value
     assert as_kind("point", "52", "1, 2, 3", "Berlin", "SRID=3857;POINT(1 2)", "LINESTRING (1 2, 3 4)") == [None] * 5

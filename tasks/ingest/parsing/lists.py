@@ -94,18 +94,19 @@ def vector_parts(texts: pa.Array) -> pa.Array:
     return pc.ascii_split_whitespace(pc.replace_substring(inside, ",", " "))
 
 
-_NUMBER = r"""['"]?([-+]?[\d.]+(?:e-?\d+)?)['"]?"""
+_NUMBER = r"""['"]?([-+]?[\d.]+(?:e[-+]?\d+)?)['"]?"""
 _LATITUDE, _LONGITUDE = (
     rf"""\b{name}['"]?\s*[:=]\s*{_NUMBER}""" for name in ("lat(?:itude)?", "l(?:on|ng|ongitude|ong)")
 )
 _POINT_FORMS = (
+    (r"""(['"]-?\d+),(\d+['"])""", r"\1.\2"),
     (rf"(?i)^(?:srid=4326;)?point ?z?m? ?\(\s*{_NUMBER}\s+{_NUMBER}[-\d.\s]*\)$", r"\2 \1"),
     (rf"""(?is)^\{{.*coordinates['"]:\s*[\[(]\s*{_NUMBER},\s*{_NUMBER}[-\d.,\s]*[\])].*$""", r"\2 \1"),
     (rf"(?is)^.*{_LATITUDE}.*{_LONGITUDE}.*$", r"\1 \2"),
     (rf"(?is)^.*{_LONGITUDE}.*{_LATITUDE}.*$", r"\2 \1"),
     (r"^(\(?)([\d.]+)°? ?(?:N|(S))[,; ]+([\d.]+)°? ?(?:E|(W))(\)?)$", r"\1\3\2 \5\4\6"),
     (r"\b[SW](\d)", r"-\1"),
-    (r"^(\(?-?\d+),(\d+)[;,]? +(-?\d+),(\d+\)?)$", r"\1.\2 \3.\4"),
+    (r"^(\(?-?\d+),(\d+)(?:; *|,? +)(-?\d+),(\d+\)?)$", r"\1.\2 \3.\4"),
     (r"^geo:|[;°]", " "),
 )
 # A point in little-endian well-known binary, bare or with PostGIS's number for WGS 84.
