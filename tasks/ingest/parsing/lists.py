@@ -13,11 +13,19 @@ from nearkin.tasks.ingest.cells import blanked, each_distinct, rewritten, trimme
 
 _LISTS = pa.list_(pa.string())
 # What stands round a list's own brackets, as in array([1, 2], dtype=float32) and ARRAY[1, 2].
-_WRAPPER = r"(?is)^(?:[\w.]*(?:array|tensor|vector|set|list)\(\s*([\[{].*[\]}])(?:,\s*\w+=.*)?\)|array(\[.*\]))$"
+_WRAPPER = (
+    r"(?is)^(?:[\w.]*(?:array|tensor|vector|set|list|index|keys)\(\s*([\[{].*[\]}])(?:,\s*\w+=.*)?\)"
+    r"|array(\[.*?\])(?:::.*)?)$"
+)
 # R's c(a, b) and Spark's WrappedArray(a, b), and the empty set(), list() and character(0).
-_CALL = r"(?s)^(?:(?:c|\w*Array(?:Seq|Buffer)?|List|list|(?:frozen)?set)\((.*)\)|(?:character|numeric)\(0\))$"
+_CALL = (
+    r"(?s)^(?:(?:c|\w*(?:Array|Seq|Buffer|List|Set|Vector)|list|(?:frozen)?set)\((.*)\)|(?:character|numeric)\(0\))$"
+)
 # "[HD] film [2019]" and "(none listed)" are no lists, so inner brackets and round ones need quoted items.
-_LIST = r"""(?s)^(\[[^\[\]]*\]|\{[^{}]*\}|\[\s*(np\.str_\(|[ub])?['"{].*\]|\{['"].*\}|\((u?['"].*['"],?)?\))$"""
+_LIST = (
+    r"""(?s)^(\[[^\[\]]*\]|\{[^{}]*\}|"""
+    r"""\[\s*(np\.str_\(|[ub])?['"{].*\]|\{['"].*\}|\{([^{}"]|"([^"\\]|\\.)*")*\}|\((u?['"].*['"],?)?\))$"""
+)
 _ITEM = re.compile(
     r"""\s*(?:(?:[ub]|np\.str_\()?(?P<quoted>"(?:[^"\\]|\\.|"")*"|'(?:[^'\\]|\\.|'')*')\)?(?=[\s,]|$)"""
     r"|(?P<bare>[^,]+))\s*,?",
@@ -62,6 +70,7 @@ def _items(text: str, separator: str) -> list[str]:
     for parse in (from_json, ast.literal_eval) if inside.startswith("{") else (from_json,):
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return [str(item) for item in parse(f"[{inside}]") if item is not None]
+    inside = re.sub(r"np\.(?:u?int|float)\d+\(([^)]*)\)", r"\1", inside)
     if re.fullmatch(r"[-\d.\s]+", inside):
         return inside.split()
     items = []
