@@ -33,7 +33,8 @@ def written_values(sample: pa.Array, counted: pa.StructArray, spec: Input, point
     """`counted` has all the distinct `values`, with their `counts`."""
     if pc.mean(pc.match_substring_regex(sample, r"\d")).as_py() < 0.5:
         return None
-    codes = pc.mean(pc.match_substring_regex(sample, CODE)).as_py() > 0.01
+    # 00:30:00 begins as a code does.
+    codes = pc.mean(pc.and_not(pc.match_substring_regex(sample, CODE), pc.match_substring(sample, ":"))).as_py() > 0.01
     kinds: list[Kind] = ["date"] if codes else ["number", "date"]
     for kind in kinds:
         survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order}, spec.years_from)

@@ -20,6 +20,11 @@ from nearkin.tasks.ingest import ingest, spell_alike
 ID = {"id": "id"}
 
 
+def test_an_interval_in_parquet_is_seconds(read, tmp_path):
+    duckdb.sql("select unnest(['1 day 00:30:00', null])::interval as x").write_parquet(str(tmp_path / "t.parquet"))
+    assert read(None, {"x": "number"}, name="t.parquet") == [[88_200, None]]
+
+
 def test_sparks_timestamps_do_not_wrap(read, tmp_path):
     days = [datetime(9999, 12, 31), datetime(1, 1, 1)]
     pq.write_table(pa.table({"x": days}), tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)

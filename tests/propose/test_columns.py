@@ -64,6 +64,7 @@ COLUMNS = {
     "counts": (drawn([0, 0, 3], [1, 2, 2], [5, 0, 1]), {"type": "vector"}),
     "tag_ids": (drawn([1, 2], [2, 9], [4, 1]), {"type": "tags"}),
     "spot": (drawn("(52.49,13.4)", "(48.1, 11.58)", "POINT (2.35 48.85)"), {"type": "location"}),
+    "takes": (drawn("00:30:00", "09:00:00", "15:00:00", "25:30:00"), numeric()),
 }
 
 

@@ -1,5 +1,6 @@
 """Reads tables that state their own types: Parquet, DuckDB files and Python objects."""
 
+import struct
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -47,10 +48,21 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
             about = parquet.metadata
             size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
             rows = min(PART_ROWS, _PART_BYTES * about.num_rows // (size + 1) + 1)
-            yield from parts_of(parquet.iter_batches(rows))
+            intervals = [column.path for column in parquet.schema if column.converted_type == "INTERVAL"]
+            yield from parts_of(_with_intervals(batch, intervals) for batch in parquet.iter_batches(rows))
 
     with opened() as parquet:
         return Sheet(file.label, parquet.schema_arrow.names, parts, typed=True)
+
+
+def _with_intervals(batch: pa.RecordBatch, names: Collection[str]) -> pa.RecordBatch:
+    """Arrow leaves Parquet's INTERVAL as its twelve bytes: months, days and milliseconds."""
+    for place, name in enumerate(batch.schema.names if names else ()):
+        if name in names:
+            cells = (cell and struct.unpack("<III", cell) for cell in batch[place].to_pylist())
+            spans = [cell and (cell[0], cell[1], cell[2] * 10**6) for cell in cells]
+            batch = batch.set_column(place, name, pa.array(spans, pa.month_day_nano_interval()))
+    return batch
 
 
 def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
