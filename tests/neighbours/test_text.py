@@ -17,6 +17,7 @@ from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
     [
         ("C++/C#, C. F# c++17", "none", "c++ c# c f# c++ 17"),
         ("5+ salt+pepper item#12 #sale S9+", "none", "5 salt pepper item 12 sale s9+"),
+        ("C#開発 C#을 C♯ Nike™", "none", "c# 開発 開 発 c# 을 c# nike"),
         ("_snake_case_ hy\u00adphen", "none", "snake_case hyphen"),
         ("ISPARTA İZMİR", "turkish", "ısparta izmir"),
         ("İZMİR Straße", "english", "izmir strasse"),
@@ -44,6 +45,7 @@ def test_trigrams_ignore_accents_and_joiners_inside_a_word():
         ("<tr><td>Size</td><td>Large</td></tr>", "Size Large"),
         ("<![CDATA[<p>Warm</p> hat]]>", "Warm hat"),
         ("one<br>two", "one two"),
+        ('![hat](img/a.png) [more](b.html "Title") [us](mailto:a@example.com)', "![hat] [more] [us]"),
         ("&lt;p&gt;caf&eacute;&lt;/p&gt;", "café"),
         ("[b]bold[/b] [HD] [shop](https://example.com/a)", "bold [HD] [shop]"),
         ("vector<int> a<b and c>d <ann@example.com> R&D", "vector<int> a<b and c>d <ann@example.com> R&D"),

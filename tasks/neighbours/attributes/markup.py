@@ -13,7 +13,7 @@ _HTML = re.compile(r"</[a-z][\w:-]*\s*>|<(br|hr|p|li|div)\s*/?>|<[a-z][\w:-]*\s+
 _ENTITY = re.compile(r"&#?\w+;")
 _CLOSED_CODE = re.compile(r"\[/([a-z][\w-]*)\]", re.IGNORECASE)
 _CODE = re.compile(r"\[/?([a-z][\w-]*)([ =][^\[\]]*)?\]", re.IGNORECASE)
-_LINK_TARGET = re.compile(r"\]\((https?://|/|#)[^\s()]*\)")
+_LINK_TARGET = re.compile(r"""\]\((mailto:|#|[\w.:-]*/|[\w-]+\.[a-z])[^\s()]*( "[^"]*")?\)""")
 _MAY_BE_MARKUP = r"<[a-zA-Z/!]|&#?\w+;|\[/|\]\("
 _INLINE = ["b", "em", "font", "i", "mark", "s", "small", "strong", "sub", "sup", "u", "wbr"]
 

@@ -13,13 +13,15 @@ _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{lb=SA}]&&[\p{L}\p{
 _SPACED = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _LETTERS = rf"{_SPACED}[{_SPACED}\p{{M}}]*"
 # The signs of C++, C# and S9+ belong to the name. Those of 5+, salt+pepper and item#12 do not.
-_SIGNS = r"(?<=\p{L}\p{N}*)(?:\+\+|[+#](?![\p{L}\p{N}]))"
+_SIGNS = rf"(?<=\p{{L}}\p{{N}}*)(?:\+\+|[+#](?![{_SPACED}--\p{{Hangul}}]))"
 _WORD = rf"({_UNSPACED}[{_UNSPACED}\p{{M}}]*)|({_LETTERS}(?:_+{_LETTERS})*(?:{_SIGNS})?)"
 _JOINER = r"(?<=[\p{L}\p{N}\p{M}])[\-/.‐]+(?=[\p{L}\p{N}])"
 _PUNCTUATION = ".,;:!?()[]/-*'\""
 
 # Soft hyphens and joiners are invisible. Greek drops its accents in capitals.
 _INVISIBLE_AND_GREEK = str.maketrans("άέήίόύώ", "αεηιουω", "\u00ad\u200c\u200d\u2060")
+# Normalised, Nike™ would be one word, niketm.
+_MARKS = str.maketrans("™℠♯", "  #")
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 _STROKES = str.maketrans("øłđħı", "oldhi")
 
@@ -63,7 +65,7 @@ def _lower_case(text: str, language: str) -> str:
         text = unicodedata.normalize("NFC", text).translate(_TURKISH_CAPITALS)
     elif language == "irish":  # nAthair is n-athair
         text = _compiled(r"\b([nt])(?=[AEIOUÁÉÍÓÚ])").sub(r"\1-", text)
-    text = fold(text)
+    text = fold(text if text.isascii() else text.translate(_MARKS))
     return text if text.isascii() else text.replace("i\u0307", "i").translate(_INVISIBLE_AND_GREEK)
 
 
