@@ -29,6 +29,8 @@ def guess_list(column: Column) -> Guess | None:
     printed = column.is_text and column.share(r"^([\w.]*[\[({]|\w+\(\[)") > 0.9
     if (printed or is_list(cells.type)) and _are_vectors(column, cells):
         return Guess.of(column, "vector")
+    if printed and column.share(r"\d\.\d*(e[-+]?\d+)?[,\s]*(\.\.\.|…)") > 0.5:
+        return Guess.of(column, "vector").unreadable("its lists were cut short when they were printed. Save them whole")
     if not is_list(lists.type) or pa.types.is_nested(lists.type.value_type) or lists.null_count > len(lists) / 2:
         return None
     if pa.types.is_floating(lists.type.value_type):

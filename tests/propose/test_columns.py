@@ -90,6 +90,12 @@ def test_values_that_become_blank_are_warned_of(guessed):
     assert len(nearkin.neighbours(keys["source"], attributes=keys["attributes"], k=1)) == ROWS
 
 
+def test_vectors_that_were_all_cut_short_are_no_tags():
+    table = {"id": list("abc"), "size": [1, 5, 7], "v": [str(np.arange(2000.0) / n) for n in (1, 2, 3)]}
+    with pytest.warns(UserWarning, match="cut short"):
+        assert list(guess_job({"source": {"data": table}})["attributes"]) == ["size"]
+
+
 def test_two_ends_are_an_interval_unless_one_ends_before_it_starts():
     low = np.arange(20) * 10
     columns = {"pay_min": low, "pay_max": low + 5, "from_floor": low, "to_floor": low[::-1]}
