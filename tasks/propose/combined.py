@@ -40,8 +40,8 @@ def combine(guesses: list[Guess]) -> list[Guess]:
             keys = {"type": "location", "lat": first.name, "lon": second.name}
             guesses = _joined(guesses, Guess(stem or "place", [first, second], keys))
     usable = [g for g in guesses if len(g.columns) == 1 and not (g.identifies or g.type in ("categorical", "boolean"))]
-    clocks = [g for g in guesses if _is_clock(g.columns[0])]
-    for first, second, stem in _pairs([*usable, *clocks], STARTS, ENDS):
+    written = [g for g in guesses if _is_clock(g.columns[0]) or _has_open_ends(g.columns[0])]
+    for first, second, stem in _pairs([*usable, *written], STARTS, ENDS):
         if interval := _interval(first, second):
             name = stem if stem not in ("", "date", "time", "at") else "period"
             guesses = _joined(guesses, Guess(name, [first, second], interval, "two ends of a range"))
@@ -73,9 +73,14 @@ def _is_clock(column: Column) -> bool:
     return pa.types.is_time(column.type) or column.share(r"(?i)^\d\d?(:\d\d){1,2}( ?[ap]m)?$|^\d\d? ?[ap]m$") > 0.9
 
 
+def _has_open_ends(column: Column) -> bool:
+    """Whether it has words such as `present`, which may be most of its values."""
+    return column.is_text and present(column.sample, "endpoint").null_count > present(column.sample, "date").null_count
+
+
 def _interval(start: Column, end: Column) -> dict[str, object] | None:
     """The attribute's keys, if the columns hold one kind of value and no row ends before it starts."""
-    if not all(column.kind or _is_clock(column) for column in (start, end)):
+    if not all(column.kind or _is_clock(column) or _has_open_ends(column) for column in (start, end)):
         return None
     if any(column.written and column.written.doubt for column in (start, end)):
         return None

@@ -99,12 +99,14 @@ def test_vectors_that_were_all_cut_short_are_no_tags():
 def test_two_ends_are_an_interval_unless_one_ends_before_it_starts():
     low = np.arange(20) * 10
     columns = {"pay_min": low, "pay_max": low + 5, "from_floor": low, "to_floor": low[::-1]}
+    columns |= {"job_start": ["Jan 2020"] * 19 + ["May 2020"], "job_end": ["Present"] * 18 + ["Mar 2022", "May 2023"]}
     columns |= {"opens": ["09:00", "22:00"] * 10, "closes": ["17:00", "02:00"] * 10}
     attributes = guess_job({"source": {"data": columns}})["attributes"]
     assert {name: keys.get("source", keys["type"]) for name, keys in attributes.items()} == {
         "pay": ["pay_min", "pay_max"],
         "from_floor": "numeric",
         "to_floor": "numeric",
+        "job": ["job_start", "job_end"],
         "period": ["opens", "closes"],
     }
 
