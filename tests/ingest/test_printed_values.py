@@ -78,6 +78,10 @@ def test_moments_in_other_zones():
     assert as_kind("date", *texts) == [datetime(2026, 3, 2, 9, 15)] * len(texts)
 
 
+def test_a_span_of_time_is_no_offset():
+    assert as_kind("date", "31/03/2026 09:00-17:00") == [None]
+
+
 def test_a_shared_zone_name_is_refused_as_such(read):
     assert "ambiguous time zone" in read.fault("id,x\na,2026/03/02 9:15 AM IST", {"x": "date"})
 

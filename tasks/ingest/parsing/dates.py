@@ -115,6 +115,8 @@ def _since_midnight(parts: dict[str, str]) -> timedelta:
 def _zone(parts: dict[str, str]) -> tzinfo | None:
     if parts["sign"]:
         offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+        if offset > timedelta(hours=12 if parts["sign"] == "-" else 14):
+            raise ValueError("no zone lies so far off: 09:00-17:00 is a span of time")
         return timezone(-offset if parts["sign"] == "-" else offset)
     if name := parts["zone"]:
         return ZoneInfo(name) if "/" in name else timezone(timedelta(hours=_ZONES[name.lower()]))
