@@ -76,6 +76,13 @@ def for_both(source: Guess, target: Guess) -> Guess:
             guess is source and guess.type and guess.columns[0].distinct == 1 and not guess.warning
         ):
             return replace(target.left_out(whose + guess.note), warning=guess.warning, identifies=guess.identifies)
+    if target.type == "interval" and source.type in ("numeric", "date") and (bound := _bound(source, target)):
+        # A least wage is met by the top of a range, and a budget by its bottom.
+        end = target.columns[-1 if bound == "min_soft" else 0]
+        if end.kind == source.columns[0].kind:
+            one_end = Guess.of(end, source.type, "the end of the range that can meet it", missing="skip")
+            paired = for_both(source, one_end)
+            return replace(paired, keys=paired.keys | {"match": bound})
     keys = _keys(source, target)
     if keys is None:
         return target.left_out("the source has another kind of value under this name")
@@ -90,6 +97,12 @@ def for_both(source: Guess, target: Guess) -> Guess:
         keys["source"] = ours if len(ours) > 1 else ours[0]
     note = target.note if keys["type"] == target.type else source.note
     return replace(target, keys=keys, note=note, warning=target.warning or source.warning)
+
+
+def _bound(source: Guess, target: Guess) -> str | None:
+    """How to match a source column that is named as a minimum or a maximum, where the target's is not."""
+    own = (word for word in source.columns[0].words if word not in _words(target))
+    return next((_BOUNDS[word] for word in own if word in _BOUNDS), None)
 
 
 def _keys(source: Guess, target: Guess) -> dict[str, Any] | None:
@@ -109,5 +122,5 @@ def _keys(source: Guess, target: Guess) -> dict[str, Any] | None:
         keys = {"type": "numeric"}
     elif len(types) > 1 and not (target.type == "boolean" and {str(v).lower() for v in own.few or [""]} <= _BOOLEANS):
         return None
-    bounds = [_BOUNDS[word] for word in own.words if word in _BOUNDS and word not in other.words]
-    return keys | ({"match": bounds[0]} if bounds and keys["type"] in _AMOUNTS else {})
+    bound = _bound(source, target)
+    return keys | ({"match": bound} if bound and keys["type"] in _AMOUNTS else {})

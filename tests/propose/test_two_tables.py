@@ -123,6 +123,13 @@ def test_resumes_meet_job_descriptions():
     assert nearkin.neighbours({"data": RESUMES}, {"data": JOBS}, k=1)["target_id"].to_pylist() == ["y", "x"]
 
 
+def test_a_minimum_is_met_by_any_range_that_reaches_it():
+    seekers = {"id": ["a", "b"], "min_pay": [20, 45]}
+    jobs = {"id": ["x", "y", "z"], "pay_min": [10, 30, 60], "pay_max": [15, 40, 70]}
+    rows = nearkin.neighbours({"data": seekers}, {"data": jobs}).to_pylist()
+    assert [row["source_id"] + row["target_id"] for row in rows if not row["distance"]] == ["ay", "az", "bz"]
+
+
 @pytest.mark.parametrize("meaning", [False, True])
 def test_meaning_is_offered_or_used(meaning, monkeypatch):
     monkeypatch.setattr("nearkin.tasks.propose.texts.MEANING", {"type": "meaning", "model": str(tiny_model())})
