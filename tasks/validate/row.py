@@ -12,6 +12,8 @@ from nearkin.schemas.wording import quoted
 from nearkin.tasks.ingest.parsing.values import Style
 from nearkin.tasks.validate.checks import ReadColumn, check_columns
 
+_WANTED = {"endpoint": "time of day, a date such as 2026-03-31, or a number"}
+
 
 def read_cells(cells: Sequence[tuple[ColumnSpec, object, Sequence[Style]]]) -> list[pa.Array]:
     """See `read_validated_row`."""
@@ -24,7 +26,7 @@ def read_cells(cells: Sequence[tuple[ColumnSpec, object, Sequence[Style]]]) -> l
             if any(check.problem == finding.problem for check in need.checks):
                 faults[place] = f"{need.column}: {quoted(value)} is among the values that are {finding.problem}."
             else:
-                kind = f"{need.kind} in {styles[0].unit}" if styles[0].unit else need.kind
+                kind = _WANTED.get(need.kind, need.kind) + (f" in {styles[0].unit}" if styles[0].unit else "")
                 faults[place] = f"{need.column}: {quoted(value)} is not a {kind}. Correct it, or leave it out."
     if faults:
         raise JobError(*dict.fromkeys(fault for _, fault in sorted(faults.items())))
