@@ -67,7 +67,7 @@ class PickColumns:
         if self.job.at_most:
             found["at_most"] = pa.table({f"group{place}": _groups(own) for place, own in enumerate(read("at_most"))})
         if self.capacity:
-            places = to_numpy(*read("capacity"), np.inf) if isinstance(self.capacity, str) else self.capacity
+            places = to_numpy(read("capacity")[0], np.inf) if isinstance(self.capacity, str) else self.capacity
             found["capacity"] = pa.table({"capacity": np.full(table.rows, places, float)})
         return found
 
