@@ -9,10 +9,14 @@ create or replace macro gap_distance(gap, width) as case when gap = 0 then 0e0 e
 create or replace macro overlap(s, t, shift) as greatest(0e0, least(s.high, t.high + shift) - greatest(s.low, t.low + shift));
 create or replace macro daily_overlap(s, t, day) as overlap(s, t, -day) + overlap(s, t, 0e0) + overlap(s, t, day);
 
--- The interval x, with an open end stopped at the furthest end of the targets and of the source s.
-create or replace macro closed(x, s, first, last) as {
+-- The interval x, with an open end stopped at the furthest end of the targets and of the source s, or after a day.
+create or replace macro closed(x, s, first, last, day) as {
     'low': greatest(x.low, least(first, s.high, nullif(s.low, '-inf'::double))),
-    'high': least(x.high, greatest(last, s.low, nullif(s.high, 'inf'::double)))
+    'high': least(
+        x.high,
+        greatest(last, s.low, nullif(s.high, 'inf'::double)),
+        case when day > 0 and isinf(x.high) then x.low + day end
+    )
 };
 
 create or replace macro extent(x) as x.high - x.low;

@@ -49,6 +49,11 @@ def test_times_of_day_cross_midnight(spans):
     assert spans(("23:00", "00:30"), hours) == approx([0, 0, 0.5 / 26, 6 / 26], abs=1e-9)
 
 
+def test_an_open_time_of_day_lasts_a_day_at_most(spans):
+    hours = [("03:00", None), ("06:00", "07:00")]
+    assert spans(("05:30", "04:30"), hours, measure="jaccard") == approx([1 / 24, 22 / 23], abs=1e-9)
+
+
 def test_an_end_before_its_start_is_a_faulty_row(tmp_path):
     (tmp_path / "pay.csv").write_text("id,a,b\nx,1,2\ny,9,3\nz,4,\n")
     with pytest.raises(JobError, match=r'(?s)column "b" has 1 value .* before their row\'s "a".*row 3'):

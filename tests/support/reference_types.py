@@ -287,6 +287,7 @@ class Interval(Type):
         if measure != "gap":
             known = [*self.ends, *filter(math.isfinite, s)]
             s, t = ((max(start, min(known)), min(end, max(known))) for start, end in (s, t))
+            s, t = ((start, min(end, start + (self.day or math.inf))) for start, end in (s, t))
         elif self.day:
             s, t = ((max(start, 0), 24 if end == math.inf else end) for start, end in (s, t))
         shared = [min(s[1], t[1] + shift) - max(s[0], t[0] + shift) for shift in {-self.day, 0, self.day}]

@@ -1,6 +1,7 @@
 """Intervals of numbers, dates or times of day. A feature has `low` and `high`, which are infinite at an open end."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -89,7 +90,8 @@ class IntervalEncoder(Encoder[Interval]):
         daily, shift = "daily_" if self.period else "", literal(self.period)
         if self.spec.measure == "gap":
             return f"gap_distance({daily}gap({source}, {target}, {shift}), {literal(self.last - self.first)})"
-        s, t = (f"closed({x}, {source}, {literal(self.first)}, {literal(self.last)})" for x in (source, target))
+        ends = f"{literal(self.first)}, {literal(self.last)}"
+        s, t = (f"closed({x}, {source}, {ends}, {shift})" for x in (source, target))
         overlap = f"{daily}overlap({s}, {t}, {shift})"
         lengths = {"source": f"extent({s})", "target": f"extent({t})"}
         union = f"{lengths['source']} + {lengths['target']} - {overlap}"
@@ -99,8 +101,9 @@ class IntervalEncoder(Encoder[Interval]):
     def form(self, targets: pa.Array) -> Intervals:
         of_target = self.spec.measure == "coverage" and self.spec.coverage_of == "target"
         low, high = (to_numpy(ends, np.nan) for ends in targets.flatten())
+        measure: Any = "target_coverage" if of_target else self.spec.measure
         return Intervals(
-            low, high, "target_coverage" if of_target else self.spec.measure, self.first, self.last, self.period
+            low, np.minimum(high, self._latest_end(low, high)), measure, self.first, self.last, self.period
         )
 
     def query_features(self, sources: pa.Array) -> np.ndarray:
@@ -108,9 +111,13 @@ class IntervalEncoder(Encoder[Interval]):
         if self.spec.measure != "gap":
             low, high = (
                 np.where(np.isinf(low), np.minimum(self.first, high), low),
-                np.where(np.isinf(high), np.maximum(self.last, low), high),
+                np.where(np.isinf(high), np.minimum(np.maximum(self.last, low), self._latest_end(low, high)), high),
             )
         return np.column_stack([low, high])
+
+    def _latest_end(self, low: np.ndarray, high: np.ndarray) -> np.ndarray | float:
+        """On a clock an open interval lasts a day at most, or it would pass the same hours twice."""
+        return np.where(np.isinf(high), low + self.period, np.inf) if self.period else np.inf
 
 
 def _held_in(column: pa.Array) -> str | None:
