@@ -44,6 +44,13 @@ def test_a_tsv_with_no_quoting_keeps_its_marks_and_rows(read):
     assert read("id\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)), KINDS)[1] == cells
 
 
+def test_a_tsv_quotes_its_cells_only_if_it_does_so_throughout(read):
+    cells = ['"Heroes"', '"Low"', '12" mix']
+    rows = "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
+    assert read("id\tx\n" + rows, KINDS)[1] == cells
+    assert read('"id"\t"x"\n' + rows, KINDS)[1] == ["Heroes", "Low", '12" mix']
+
+
 def test_two_readings_with_different_rows_need_the_key(read):
     content = 'id\tx\na\t"Night train\nb\tQuiet\nc\tThe big 12"\n'
     assert "1 with `quoting: doubled` and 3 with `quoting: none`" in read.fault(content, KINDS)

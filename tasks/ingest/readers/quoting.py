@@ -71,12 +71,15 @@ def _count_marks(lines: Iterable[str], delimiter: str) -> Counter[str]:
     """Counts the cells that are wholly in quotes, the others that hold a mark, and the lines with backslashes."""
     marks: Counter[str] = Counter()
     signs = {"escapes": rf'\\("|{re.escape(delimiter)}|\r?\n)', "blanks": r"\\N\s", "dump escapes": DUMP_ESCAPE}
-    for line in lines:
+    needless_count = delimiter != "\t"
+    for number, line in enumerate(lines):
+        # A TSV writer that quotes needlessly does so from the first row on. Otherwise such marks may be text.
+        needless_count |= number == 0 and '"' in line
         if "\\" in line:
             marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line))
         for cell in (cell.strip() for cell in line.split(delimiter) if '"' in cell) if '"' in line else ():
             if len(cell) > 1 and cell[0] == cell[-1] == '"':
-                marks["quoted"] += 1
+                marks["quoted"] += needless_count or '""' in cell
             # Between commas, a lone opening mark is more likely a mistake, or the end of a file that was cut short.
             elif delimiter not in ",;" or cell.rfind('"') > 0:
                 marks["bare"] += 1

@@ -1,5 +1,6 @@
 """The choice of engine, the size of batches, and Ctrl-C."""
 
+import queue
 import signal
 import threading
 import time
@@ -84,7 +85,7 @@ def test_ctrl_c_interrupts_a_query(monkeypatch):
 
 
 def test_ctrl_c_ends_a_batch_of_the_search(monkeypatch):
-    listed, walk = [], batches.walk
+    listed, walk = queue.Queue(), batches.walk
 
     def after_ctrl_c(targets, sources, scratch, metric, batch, start, counts, *rest):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
@@ -92,13 +93,15 @@ def test_ctrl_c_ends_a_batch_of_the_search(monkeypatch):
         while not sources.stop[0] and time.monotonic() < deadline:
             time.sleep(0.01)
         done = walk(targets, sources, scratch, metric, batch, start, counts, *rest)
-        listed.append(counts[:done].sum())
+        listed.put(counts[:done].sum())
         return done
 
     monkeypatch.setattr(batches, "walk", after_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         nearkin.neighbours(column(np.arange(900)), attributes={"v": {"type": "numeric"}}, engine="index", threads=1)
-    assert listed == [0]
+    # A thread that Ctrl-C catches while it starts is not waited for.
+    assert listed.get(timeout=60) == 0
+    assert listed.empty()
 
 
 def test_threads_may_share_a_ranker(monkeypatch):
