@@ -41,6 +41,9 @@ class ReadColumn:
         stored = present(cells, spec.kind, spec.blanks, style)
         return cls(spec, rows, stored, converted(stored, spec.kind, style), lost)
 
+    def among(self, keep: np.ndarray) -> "ReadColumn":
+        return ReadColumn(self.spec, self.rows[keep], self.stored.filter(keep), self.values.filter(keep), self.lost)
+
     def written(self) -> pa.Array:
         written = self.stored.is_valid()
         for finding in self.lost:

@@ -1,7 +1,9 @@
 """Validates an ingested table, and reports its faults or sets its faulty rows aside."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ from nearkin.schemas.job.common import CommonJob
 from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.tables.validation import BLANK
 from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.database import fetch
 from nearkin.tasks.ingest import ROW, Table
 from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.validate.checks import ReadColumn, check_columns
@@ -18,6 +21,7 @@ from nearkin.tasks.validate.messages import MAX_FAULTS, capped, describe, merged
 from nearkin.tasks.validate.quarantine import quarantine
 
 _BATCH_CELLS = 2**21
+_BUCKET_ROWS = 2**20
 _VECTOR_CELLS = 500
 
 
@@ -44,9 +48,23 @@ class TableValidation:
         ids, others = [need for need in needs if need.unique], [need for need in needs if not need.unique]
         width = sum(_VECTOR_CELLS if need.kind == "vector" else 1 for need in others) + 1
         size = max(_BATCH_CELLS // width, 2048)
-        passes = [(needs, size)] if self.table.rows <= size else [(ids, self.table.rows), (others, size)]
-        batches = (batch for some, rows in passes if some for batch in self._batches(some, rows))
+        if self.table.rows <= size:
+            batches: Iterable[list[ReadColumn]] = self._batches(needs, size) if needs else ()
+        else:
+            batches = chain(self._buckets(ids), self._batches(others, size) if others else ())
         self._settle(finding for batch in batches for finding in check_columns(batch))
+
+    def _buckets(self, ids: Sequence[ColumnSpec]) -> Iterator[list[ReadColumn]]:
+        """Splits each column so that equal values stay together, as Pandera takes some 150 bytes a row for `unique`."""
+        count = math.ceil(self.table.rows / _BUCKET_ROWS)
+        for need in ids:
+            [[column]] = self._batches([need], self.table.rows + 1)
+            if count == 1:
+                yield [column]
+                continue
+            query = f"select (hash(id) % {count})::integer from ids"
+            buckets = to_numpy(fetch(self.table.db, query, {"ids": pa.table({"id": column.values})})[0])
+            yield from ([column.among(buckets == bucket)] for bucket in range(count))
 
     def whole(self) -> list[pa.Array]:
         """Returns each needed column as read, without the rows that were set aside."""

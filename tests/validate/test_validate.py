@@ -135,3 +135,13 @@ def test_the_schema_holds_a_column_to_its_type():
     table = pa.table({VALUE: ["1"], WRITTEN: [True]})
     assert broken_input_rules(ColumnSpec("x", "number", "x"), table) == [(VALUE, WRONG_TYPE)]
     assert broken_input_rules(ColumnSpec("x", "text", "x"), table) == []
+
+
+def test_repeated_ids_are_found_in_a_table_that_is_validated_in_parts(read, monkeypatch):
+    monkeypatch.setattr("nearkin.tasks.validate.table._BATCH_CELLS", 1)
+    monkeypatch.setattr("nearkin.tasks.validate.table._BUCKET_ROWS", 300)
+    ids = [*map(str, range(3000)), "17", "2500", ""]
+    fault = read.fault("id,x\n" + "".join(f"{id},a\n" for id in ids), {"id": "id"})
+    assert '"17" (rows 19, 3002)' in fault
+    assert '"2500" (rows 2502, 3003)' in fault
+    assert "row 3004" in fault

@@ -63,7 +63,8 @@ class _Reader:
                 done += len(columns[0])
             return
         if not self.settled:
-            quoting = find_quoting(self._data_lines, self.dialect.delimiter, self.width, self.text.label)
+            quoted_top = any('"' in line for line in islice(self.text.lines(), self.above or 1))
+            quoting = find_quoting(self._data_lines, self.dialect.delimiter, self.width, self.text.label, quoted_top)
             before, self.dialect, self.settled = self.dialect, replace(self.dialect, quoting=quoting), True
             if self.dialect != before:
                 if done > self.above:

@@ -12,12 +12,13 @@ from nearkin.tasks.ingest.readers.dialect import Dialect
 DUMP_ESCAPE = r"\\[nt\\]"
 
 
-def find_quoting(lines: Callable[[], Iterable[str]], delimiter: str, width: int, label: str) -> str:
+def find_quoting(lines: Callable[[], Iterable[str]], delimiter: str, width: int, label: str, quoted_top: bool) -> str:
     """The quoting under which no mark is out of place and fewest rows are ragged.
 
-    Where none fits, it gives the usual one, whose reader then names the faulty row.
+    Where none fits, it gives the usual one, whose reader then names the faulty row. `quoted_top` says that
+    the header, or the first row of a file with none, has a mark.
     """
-    marks = _count_marks(lines(), delimiter)
+    marks = _count_marks(lines(), delimiter, quoted_top)
     candidates = _candidates(marks, delimiter)
     readings: dict[str, tuple[int, int]] = {}
     for quoting in candidates if len(candidates) > 1 else ():
@@ -67,14 +68,13 @@ def _read(lines: Iterable[str], dialect: Dialect, width: int, most_ragged: float
     return ragged, rows
 
 
-def _count_marks(lines: Iterable[str], delimiter: str) -> Counter[str]:
+def _count_marks(lines: Iterable[str], delimiter: str, quoted_top: bool) -> Counter[str]:
     """Counts the cells that are wholly in quotes, the others that hold a mark, and the lines with backslashes."""
     marks: Counter[str] = Counter()
     signs = {"escapes": rf'\\("|{re.escape(delimiter)}|\r?\n)', "blanks": r"\\N\s", "dump escapes": DUMP_ESCAPE}
-    needless_count = delimiter != "\t"
-    for number, line in enumerate(lines):
-        # A TSV writer that quotes needlessly does so from the first row on. Otherwise such marks may be text.
-        needless_count |= number == 0 and '"' in line
+    # A TSV writer that quotes needlessly does so from the header on. Otherwise such marks may be text.
+    needless_count = delimiter != "\t" or quoted_top
+    for line in lines:
         if "\\" in line:
             marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line))
         for cell in (cell.strip() for cell in line.split(delimiter) if '"' in cell) if '"' in line else ():

@@ -33,7 +33,10 @@ def _faults(db: Connection, job: Job, ranked: RankedTable, digest: str, *, sort:
     for lists in ahead(_whole_lists(batches), threads):
         broken += broken_rules(schema, lists)
         heads.append(lists.select([OWNER]).filter(list_starts(lists)))
-    broken += broken_rules(owner_schema(ranked.table, owners), pa.concat_tables(heads))
+    # Pandera's `unique` takes much memory, so it gets the owners in ranges of their digests.
+    listed, schema = np.sort(pa.concat_tables(heads)[OWNER].to_numpy()), owner_schema(ranked.table, owners)
+    for some in np.split(listed, listed.searchsorted(listed[_BATCH_ROWS::_BATCH_ROWS])):
+        broken += broken_rules(schema, pa.table({OWNER: some}))
     names = {OWNER: ranked.owner, MEMBER: ranked.member}
     return [f"a {names.get(column, column)} is {rule}" for column, rule in dict.fromkeys(broken)]
 
