@@ -6,9 +6,10 @@ from typing import Any
 
 from nearkin import sql
 from nearkin.schemas.wording import listed
+from nearkin.tasks.publish.outputs.tables import RANKED_TABLES
 from nearkin.tasks.publish.result_file import open_result
 
-_SAMPLED = ("neighbours", "picks", "recommendations", "changes", "pick_changes", "recommendation_changes", "rejected")
+_SAMPLED = (*(ranked.table for ranked in RANKED_TABLES), *(ranked.changes for ranked in RANKED_TABLES), "rejected")
 
 
 @dataclass(frozen=True)

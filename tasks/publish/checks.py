@@ -16,12 +16,11 @@ from nearkin.schemas.wording import listed, quoted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.parsing.values import present
 from nearkin.tasks.neighbours.attribute import attributes_of
-from nearkin.tasks.publish.outputs.tables import main_list
+from nearkin.tasks.publish.outputs.tables import RANKED_TABLES, main_list
 
 FEWEST_ROWS = 1_000
 """Smaller tables change by large shares for ordinary reasons, so a default limit leaves them alone."""
 _ROWS_SHOWN = 3
-_CHANGES = {"recommendations": "recommendation_changes", "picks": "pick_changes", "neighbours": "changes"}
 
 
 class CheckOutcome(NamedTuple):
@@ -97,7 +96,7 @@ def _compared_columns(job: Job) -> tuple[str, dict[str, ColumnSpec]]:
 
 def _blank_shares(db: Connection, database: str, table: str, needs: dict[str, ColumnSpec]) -> dict[str, float]:
     """Blank is what an attribute takes as blank, such as NaN, spaces or its `missing_value`, and an empty list."""
-    shares = {}
+    shares, rows = {}, max(_rows(db, database, table), 1)
     for name, of in db.types(f"from {database}.main.{table}").items():
         if need := needs.get(name.lower()):
             column, blanks = sql.name(name), 0
@@ -105,15 +104,15 @@ def _blank_shares(db: Connection, database: str, table: str, needs: dict[str, Co
                 column, need = f"nullif(len({column}), 0)", replace(need, blanks=())
             for batch in db.batches(f"select {column} from {database}.main.{table}", 2**17):
                 blanks += present(batch[0], need.kind, need.blanks).null_count
-            shares[name] = blanks / max(_rows(db, database, table), 1)
+            shares[name] = blanks / rows
     return shares
 
 
 def _churn(db: Connection, job: Job) -> Iterator[CheckOutcome]:
     """Checks the lists that people are shown: the recommendations or picks where the job has them."""
-    table = main_list(job)
+    [(table, changes)] = ((ranked.table, ranked.changes) for ranked in RANKED_TABLES if ranked.table == main_list(job))
     if (most := job.checks.max_churn) is not None and _rows(db, "previous", table):
-        [(before, left)] = db.rows(sql.render("checks/churn", table=table, changes=_CHANGES[table]))
+        [(before, left)] = db.rows(sql.render("checks/churn", table=table, changes=changes))
         words = f"{left:,} of the {before:,} pairs in {table} left. That is {_percent(left / before)}, and"
         yield _outcome("max_churn", left / before, most, f"{words} at most {_percent(most)} may.")
 

@@ -17,11 +17,10 @@ from nearkin.tasks.publish.outputs.tables import RANKED_TABLES, named_rows
 MARK = "Delivered by nearkin"
 """Stands in the comment of each table that nearkin made. No other table is touched."""
 
-_KEYS = {ranked.table: [ranked.owner, "rank"] for ranked in RANKED_TABLES} | {
+_KEYS = {
+    **{ranked.table: [ranked.owner, "rank"] for ranked in RANKED_TABLES},
+    **{ranked.changes: [ranked.owner, ranked.member] for ranked in RANKED_TABLES},
     "contributions": ["source_id", "target_id", "attribute"],
-    "changes": ["source_id", "target_id"],
-    "pick_changes": ["source_id", "target_id"],
-    "recommendation_changes": ["user_id", "item_id"],
     "ratings": ["user_id", "item_id"],
     "runs": ["run"],
 }

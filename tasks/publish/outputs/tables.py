@@ -15,12 +15,14 @@ class RankedTable(NamedTuple):
     owner: str
     member: str
     value: str
+    changes: str
+    """The table of the pairs that entered or left it since the run before."""
 
 
 RANKED_TABLES = [
-    RankedTable("neighbours", "source_id", "target_id", "distance"),
-    RankedTable("picks", "source_id", "target_id", "distance"),
-    RankedTable("recommendations", "user_id", "item_id", "score"),
+    RankedTable("neighbours", "source_id", "target_id", "distance", "changes"),
+    RankedTable("picks", "source_id", "target_id", "distance", "pick_changes"),
+    RankedTable("recommendations", "user_id", "item_id", "score", "recommendation_changes"),
 ]
 
 
