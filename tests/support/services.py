@@ -69,10 +69,19 @@ class Prefect:
                     os.killpg(process.pid, signal.SIGKILL)
 
     def get(self, path):
-        return _WEB.get(f"{self.url}/{path}", auth=self.auth).raise_for_status().json()
+        return self._ask("GET", path)
 
     def post(self, path, **body):
-        return _WEB.post(f"{self.url}/{path}", json=body, auth=self.auth).raise_for_status().json()
+        return self._ask("POST", path, json=body)
+
+    def _ask(self, method, path, **keys):
+        """The server answers 503 while its SQLite file is locked, and expects its clients to ask again."""
+        deadline = time.monotonic() + 60
+        while True:
+            response = _WEB.request(method, f"{self.url}/{path}", auth=self.auth, **keys)
+            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE or time.monotonic() > deadline:
+                return response.raise_for_status().json()
+            time.sleep(0.3)
 
     def last_run(self):
         return self.post("flow_runs/filter", sort="START_TIME_DESC", flow_runs={"start_time": {"is_null_": False}})[0]
