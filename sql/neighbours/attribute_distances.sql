@@ -3,7 +3,13 @@
 select
     pairs.*,
     {% for a in attributes %}
-    {% set distance = a.bent(a.lookup ~ ".distance" if a in looked_up else a.formula(a.s, a.t)) %}
+    {% if a in looked_up %}
+    {% set distance = a.bent(a.lookup ~ ".distance") %}
+    {% elif a.summed and shortlisted | default(false) %}
+    {% set distance = a.bent(a.summed.formula_of_sums(a.xy, a.s, a.t)) %}
+    {% else %}
+    {% set distance = a.bent(a.formula(a.s, a.t)) %}
+    {% endif %}
     {% if a.s in blanks or a.t in blanks or a.neutral is not none %}
     case
         when {{ a.s }} is null then null

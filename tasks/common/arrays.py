@@ -27,6 +27,12 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def encoded(values: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each value's place among the distinct ones, and those. A null's place is the one after the last."""
+    coded = values.dictionary_encode()
+    return to_numpy(coded.indices, len(coded.dictionary)), coded.dictionary
+
+
 def starts_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     """Where each of several runs starts when they are laid end to end, and where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)

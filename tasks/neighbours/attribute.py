@@ -16,6 +16,7 @@ from nearkin.tasks.neighbours.attributes.base import Encoder, Side
 from nearkin.tasks.neighbours.attributes.mapping import Mapping
 from nearkin.tasks.neighbours.attributes.rules import DifferEncoder, RuleEncoder, WithinEncoder
 from nearkin.tasks.neighbours.attributes.sparse_dot import use_compiled_products
+from nearkin.tasks.neighbours.attributes.summed import SummedEncoder
 
 SLACK = 1e-13
 """By which a distance may exceed `required`, so that 0.1 + 0.2 passes 0.3."""
@@ -32,9 +33,11 @@ class Attribute:
         self.is_rule = isinstance(encoder, RuleEncoder)
         self.requirement = f"{encoder.key}: {self.name}" if self.is_rule else f"{self.name}: required"
         """How `explain` names it where it drops a pair."""
-        # Its names in SQL: the source's feature, the target's, their distance, and its tables.
-        self.s, self.t, self.d, self.lookup, self.state = (
-            f"{name}{place}" for name in ("s", "t", "d", "lookup", "state")
+        self.summed = encoder if isinstance(encoder, SummedEncoder) and not self.mapping else None
+        """The encoder, if a shortlist holds a pair's sums in place of its features: Σx² as `s`, and Σy² as `t`."""
+        # Its names in SQL: the source's feature, the target's, their Σxy, their distance, and its tables.
+        self.s, self.t, self.xy, self.d, self.lookup, self.state = (
+            f"{name}{place}" for name in ("s", "t", "xy", "d", "lookup", "state")
         )
 
     @property

@@ -38,7 +38,7 @@ class EngineChoice:
             return self.options.engine == "index"
         self.sources_seen += max(len(sources), self.options.threads) * (1000 if again else 1)
         if self.pair_seconds is None:
-            if self._pays((2 + len(self.attributes) / 2) * 1e-9, k):
+            if self._pays(self._least_pair_seconds(), k):
                 return True
             most = self.most_pair_seconds(sources)
             if not self._pays(most, k):
@@ -47,6 +47,9 @@ class EngineChoice:
                 return True
             self.pair_seconds = _measured(sources, self.targets, most, cross_join)
         return self._pays(self.pair_seconds, k)
+
+    def _least_pair_seconds(self) -> float:
+        return (2 + len(self.attributes) / 2 + self.target_bytes / len(self.targets) / 20) * 1e-9
 
     def most_pair_seconds(self, sources: pa.Table) -> float:
         """More than the cross join takes for a pair, from the sizes of the features and of the formulas."""

@@ -20,7 +20,7 @@ from nearkin.tasks.neighbours.attribute import attributes_of
 from nearkin.tasks.neighbours.engine import EngineChoice
 from nearkin.tasks.neighbours.picks.capacity import pools_of
 from nearkin.tasks.neighbours.picks.picker import Picker
-from nearkin.tasks.neighbours.scoring import Scorer, batch_cuts, numbered, paired, with_blanks
+from nearkin.tasks.neighbours.scoring import Scorer, batch_cuts, numbered, paired, with_blanks, with_sums
 from nearkin.tasks.neighbours.target_distance import TargetDistance
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 CROSS_JOIN_PAIRS = 10**7
 """For one query of the SQL engine. A listed pair counts as LISTED_PAIRS of them, for the memory that it takes."""
 LISTED_PAIRS = 10
+SUMS_BYTES = 100
+"""That it takes to make one attribute's sums for a pair."""
 
 Batches = tuple[list[int], Callable[[int, int], Tables]]
 """The source rows at which the batches begin and end, and the tables that the query reads for one of them."""
@@ -85,15 +87,15 @@ class NeighboursRanker:
 
     def _shortlists(self, sources: pa.Table, k: int, again: bool) -> Batches:
         starts, lengths, rows = self._shortlister.shortlist(sources, k, again)
-        if self.job.exclude:
-            sources = sources.drop_columns("excluded")
+        own, other = self._gathered(sources), self._gathered(self.targets)
 
         def pairs(start: int, stop: int) -> Tables:
             source_rows = np.repeat(np.arange(start, stop, dtype=np.int32), lengths[start:stop])
             target_rows = rows[ranges(starts[start:stop], lengths[start:stop])]
-            return {"shortlist": paired(sources, source_rows, self.targets, target_rows)}
+            listed = paired(own, source_rows, other, target_rows)
+            return {"shortlist": with_sums(listed, self.attributes, sources, self.targets)}
 
-        sizes = lengths * row_bytes(sources)
+        sizes = lengths * (row_bytes(own) + SUMS_BYTES * sum(bool(attribute.summed) for attribute in self.attributes))
         if self._target_bytes.strides == (0,):  # all of one size
             sizes += lengths * self._target_bytes[0]
         else:
@@ -101,9 +103,14 @@ class NeighboursRanker:
             sizes += listed[starts + lengths] - listed[starts]
         return batch_cuts(sizes, self.scorer.batch_bytes, self.options.threads), pairs
 
+    def _gathered(self, features: pa.Table) -> pa.Table:
+        """The columns that are copied for each shortlisted pair."""
+        left = {"excluded", *(name for a in self.attributes if a.summed for name in (a.s, a.t))}
+        return features.select([name for name in features.column_names if name not in left])
+
     @cached_property
     def _target_bytes(self) -> np.ndarray:
-        return row_bytes(self.targets)
+        return row_bytes(self._gathered(self.targets))
 
     @cached_property
     def _shortlister(self) -> "Shortlister":

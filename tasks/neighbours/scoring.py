@@ -11,7 +11,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from nearkin.tasks.common.arrays import taken_rows
+from nearkin.tasks.common.arrays import nulls, taken_rows, to_numpy, whole
 from nearkin.tasks.common.database import Connection, connect, fetch
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.threads import in_parallel
@@ -85,6 +85,20 @@ def paired(sources: pa.Table, source_rows: np.ndarray, targets: pa.Table, target
     """Each of these source rows with the target row beside it."""
     own, other = taken_rows(sources, source_rows), taken_rows(targets, target_rows)
     return pa.table(own.columns + other.columns, own.column_names + other.column_names)
+
+
+def with_sums(pairs: pa.Table, attributes: Sequence[Attribute], sources: pa.Table, targets: pa.Table) -> pa.Table:
+    """Adds the sums of the attributes that have them, for each pair's `source_row` and `target_row`."""
+    rows = to_numpy(pairs["source_row"]), to_numpy(pairs["target_row"])
+    for attribute in attributes:
+        if attribute.summed:
+            own, other = whole(sources[attribute.s]), whole(targets[attribute.t])
+            xy, xx, yy = attribute.summed.sums(own, rows[0], other, rows[1])
+            pairs = pairs.append_column(attribute.xy, pa.array(xy))
+            for name, squares, features, some in [(attribute.s, xx, own, rows[0]), (attribute.t, yy, other, rows[1])]:
+                blank = nulls(features)[some] if features.null_count else None
+                pairs = pairs.append_column(name, pa.array(squares, mask=blank))
+    return pairs
 
 
 def with_blanks(*sides: pa.Table) -> frozenset[str]:

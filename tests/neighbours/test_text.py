@@ -22,6 +22,7 @@ from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
         ("ISPARTA İZMİR", "turkish", "ısparta izmir"),
         ("İZMİR Straße", "english", "izmir strasse"),
         ("ΟΔΟΣ οδός", "none", "οδοσ οδοσ"),
+        ("ISPARTA,", "turkish", "ısparta"),
         ("nAthair", "irish", "n athair"),
         ("纯牛奶500ml", "none", "纯牛 牛奶 纯 牛 奶 500ml"),
         ("スイカー", "none", "スイ イカ カー"),
@@ -30,12 +31,13 @@ from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
     ],
 )
 def test_words(text, language, expected):
-    assert words(text, language) == expected.split()
+    assert words(pa.array([text]), language).to_pylist() == [expected.split()]
 
 
 def test_trigrams_ignore_accents_and_joiners_inside_a_word():
-    assert trigrams("Café a", "none") == [" ca", "caf", "afe", "fe ", " a "]
-    assert trigrams("PS-LX3.5/0 Łódź.", "none") == trigrams("pslx350 lodz", "none")
+    found = trigrams(pa.array(["Café a", "(Ab)", "-", "PS-LX3.5/0 Łódź.", "pslx350 lodz"]), "none").to_pylist()
+    assert found[:3] == [[" ca", "caf", "afe", "fe ", " a "], [" ab", "ab "], []]
+    assert found[3] == found[4]
 
 
 @pytest.mark.parametrize(

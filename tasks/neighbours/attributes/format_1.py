@@ -26,8 +26,8 @@ class Format1Text(TextEncoder):
     def combine(self, columns: Sequence[pa.Array]) -> pa.Array:
         return columns[0]
 
-    def terms_of(self, piece: str) -> list[str]:
-        return self.stem(regex.findall(_WORD, fold(piece)))
+    def words_of(self, pieces: pa.Array) -> pa.Array:
+        return each_distinct(pieces, lambda piece: regex.findall(_WORD, fold(piece)), pa.list_(pa.string()))
 
 
 class Format1Tags(TagsEncoder):

@@ -33,17 +33,20 @@ class TagsEncoder(BagEncoder[Tags]):
     def split(self, texts: pa.Array) -> pa.Array:
         return split_lists(texts, self.spec.separator)
 
-    def terms_of(self, piece: str) -> list[str]:
+    def terms_of(self, pieces: pa.Array) -> pa.Array:
+        return pa.array(map(self._tags_in, pieces.to_pylist()), pa.list_(pa.string()))
+
+    def _tags_in(self, piece: str) -> list[str]:
         if separator := self.spec.path_separator:
             return list(accumulate(path_parts(piece, separator), lambda path, part: path + separator + part))
         return [tag] if (tag := fold(piece)) else []
 
-    def formula(self, source: str, target: str) -> str:
+    def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
         if self.spec.measure == "avoid":
-            return f"avoid_distance({source}, {target})"
+            return f"avoid_distance({xy})"
         if self.spec.coverage_of == "target":
-            source, target = target, source
-        return self.similarity(self.spec.measure, source, target)
+            xx, yy = yy, xx
+        return f"unlike({self.spec.measure}_similarity({xy}, {xx}, {yy}))"
 
     def ratio(self) -> Ratio | None:
         return Ratio(target=1) if self.spec.coverage_of == "target" else _RATIOS[self.spec.measure]

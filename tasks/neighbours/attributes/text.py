@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 import Stemmer
 
 from nearkin.schemas.job.attributes import Text
+from nearkin.tasks.common.arrays import encoded, from_lists, to_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
 from nearkin.tasks.neighbours.attributes.free_text import FreeTextEncoder
 from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
@@ -21,10 +22,15 @@ class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
     def pieces(self, values: pa.Array) -> pa.Array:
         return pc.ascii_split_whitespace(values)
 
-    def terms_of(self, piece: str) -> list[str]:
+    def terms_of(self, pieces: pa.Array) -> pa.Array:
         if self.spec.tokens == "characters":
-            return trigrams(piece, self.spec.language)
-        return self.stem(words(piece, self.spec.language))
+            return trigrams(pieces, self.spec.language)
+        starts, found = from_lists(self.words_of(pieces))
+        places, spellings = encoded(found)
+        return to_lists(starts, pa.array(self.stem(spellings.to_pylist()), pa.string()).take(places))
+
+    def words_of(self, pieces: pa.Array) -> pa.Array:
+        return words(pieces, self.spec.language)
 
     def idf(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
         if self.spec.weighting == "count":
@@ -34,8 +40,8 @@ class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
     def tf(self, counts: np.ndarray) -> np.ndarray:
         return 1 + np.log(counts) if self.spec.weighting == "log_tfidf" else counts
 
-    def formula(self, source: str, target: str) -> str:
-        return self.similarity("cosine" if self.spec.measure == "cosine" else "jaccard", source, target)
+    def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
+        return f"unlike({'cosine' if self.spec.measure == 'cosine' else 'jaccard'}_similarity({xy}, {xx}, {yy}))"
 
     def ratio(self) -> Ratio:
         return Ratio(source=1) if self.spec.measure == "cosine" else Ratio(source=1, target=1, product=-1)

@@ -1,11 +1,16 @@
 """Splits text into words, or into runs of three characters."""
 
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
+from nearkin.tasks.common.arrays import from_lists, ranges, starts_of, to_lists, to_numpy, whole
 from nearkin.tasks.neighbours.attributes.words import fold
 
 # Chinese and Japanese put no space between words, nor do Thai, Lao, Khmer and Burmese (line break class SA).
@@ -23,6 +28,7 @@ _INVISIBLE_AND_GREEK = str.maketrans("άέήίόύώ", "αεηιουω", "\u00ad
 # Normalised, Nike™ would be one word, niketm.
 _MARKS = str.maketrans("™℠♯", "  #")
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
+_OWN_CAPITALS = ("turkish", "irish")
 _STROKES = str.maketrans("øłđħı", "oldhi")
 
 
@@ -32,32 +38,42 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
     return regex.compile(pattern, regex.VERSION1)
 
 
-def words(text: str, language: str) -> list[str]:
-    """The words in lower case. In a script without spaces, each pair of adjacent characters stands for a word."""
-    text = _lower_case(text, language)
-    if word := _plain_word(text):
-        return [word]
+def words(texts: pa.Array, language: str) -> pa.Array:
+    """Each text's words in lower case. In a script without spaces, two adjacent characters stand for a word."""
+    return _split(texts, language, _words)
+
+
+def trigrams(texts: pa.Array, language: str) -> pa.Array:
+    """For each text, the runs of three characters in each word, which has a space added at each end."""
+    starts, found = from_lists(_split(texts, language, _whole_words))
+    lengths = to_numpy(pc.utf8_length(found))
+    spaced = np.frombuffer(" ".join(["", *found.to_pylist(), ""]).encode("utf-32-le"), np.uint32)
+    firsts = ranges(starts_of(lengths + 1)[:-1], lengths)
+    runs = np.column_stack([spaced[firsts + place] for place in range(3)]).view("<U3").ravel()
+    return to_lists(starts_of(lengths)[starts], whole(pa.array(runs, pa.string())))
+
+
+def _split(texts: pa.Array, language: str, split: Callable[[str], list[str]]) -> pa.Array:
+    """Most text between two spaces is one ASCII word with some punctuation, which Python need not look at."""
+    bare = pc.ascii_trim(texts, _PUNCTUATION)
+    plain = to_numpy(pc.ascii_is_alnum(bare)) & (language not in _OWN_CAPITALS)
+    others = (split(_lower_case(text, language)) for text in texts.filter(~plain).to_pylist())
+    single = to_lists(np.arange(len(texts) + 1), pc.ascii_lower(bare))
+    both = pa.concat_arrays([single, pa.array(others, single.type)])
+    return both.take(np.where(plain, np.arange(len(texts)), len(texts) - 1 + np.cumsum(~plain)))
+
+
+def _words(text: str) -> list[str]:
     found: list[str] = []
     for unspaced, word in _compiled(_WORD).findall(text):
         found += [word] if word else _pairs(unspaced)
     return found
 
 
-def trigrams(text: str, language: str) -> list[str]:
-    """The runs of three characters in each word, which has a space added at each end."""
-    text = _lower_case(text, language)
-    if word := _plain_word(text):
-        padded = [f" {word} "]
-    else:
-        text = _compiled(_JOINER).sub("", _without_accents(text))
-        padded = [f" {unspaced or word} " for unspaced, word in _compiled(_WORD).findall(text)]
-    return [word[start : start + 3] for word in padded for start in range(len(word) - 2)]
-
-
-def _plain_word(text: str) -> str | None:
-    """Most text between two spaces is one ASCII word with some punctuation, which needs no regular expression."""
-    word = text.strip(_PUNCTUATION)
-    return word if word.isascii() and word.isalnum() else None
+def _whole_words(text: str) -> list[str]:
+    """Without accents, and without the joiners inside a word. A run of a script without spaces is one word."""
+    text = _compiled(_JOINER).sub("", _without_accents(text))
+    return [unspaced or word for unspaced, word in _compiled(_WORD).findall(text)]
 
 
 def _lower_case(text: str, language: str) -> str:

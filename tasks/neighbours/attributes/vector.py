@@ -6,17 +6,49 @@ import pyarrow as pa
 from nearkin.schemas.job.attributes import Vector
 from nearkin.schemas.tables import Check
 from nearkin.tasks.common.arrays import to_numpy
-from nearkin.tasks.neighbours.attributes.base import Encoder
+from nearkin.tasks.neighbours.attributes.base import Spec
+from nearkin.tasks.neighbours.attributes.summed import SummedEncoder, Sums, spans
 from nearkin.tasks.neighbours.index.forms import Directions
 
 MAX_LENGTH = 16_384
 
 
-class VectorEncoder(Encoder[Vector]):
-    macros = ("vector",)
-    kind = "vector"
+class CosineEncoder(SummedEncoder[Spec]):
+    """What `vector` and `meaning` share: a feature is a list of numbers, compared by its direction."""
+
+    macros = ("similarity", "vector")
+    macro: str
+    """From the cosine to the distance."""
+    stretch = 1
+    """The same, in the search's terms."""
     length = 0
-    """Of every vector. It is the commonest length in the first rows to be checked, which are the target's."""
+    """Of every vector."""
+
+    def formula(self, source: str, target: str) -> str:
+        return f"{self.macro}(vector_cosine({source}, {target}))"
+
+    def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
+        return f"{self.macro}(cosine_similarity({xy}, {xx}, {yy}))"
+
+    def sums(self, sources: pa.Array, source_rows: np.ndarray, targets: pa.Array, target_rows: np.ndarray) -> Sums:
+        from nearkin.tasks.neighbours.attributes.sum_kernels import dense_sums
+
+        xy, xx, yy = sums = np.empty((3, len(source_rows)))
+        dense_sums(spans(sources, source_rows), spans(targets, target_rows), sums)
+        return xy, xx, yy
+
+    def form(self, targets: pa.Array) -> Directions:
+        return Directions(as_matrix(targets, self.length), self.stretch)
+
+    def query_features(self, sources: pa.Array) -> np.ndarray:
+        return as_matrix(sources, self.length)
+
+
+class VectorEncoder(CosineEncoder[Vector]):
+    """Its length is the commonest in the first rows to be checked, which are the target's."""
+
+    kind = "vector"
+    macro = "vector_distance"
 
     def checks(self) -> list[Check]:
         return [
@@ -47,15 +79,6 @@ class VectorEncoder(Encoder[Vector]):
         if matrix.dtype == np.float64:  # scaled by a power of two, which is exact, so that no square overflows
             matrix = np.ldexp(matrix, -np.frexp(largest)[1][:, None])
         return as_lists(matrix, largest == 0)
-
-    def formula(self, source: str, target: str) -> str:
-        return f"vector_distance({source}, {target})"
-
-    def form(self, targets: pa.Array) -> Directions:
-        return Directions(as_matrix(targets, self.length))
-
-    def query_features(self, sources: pa.Array) -> np.ndarray:
-        return as_matrix(sources, self.length)
 
 
 def as_matrix(vectors: pa.Array, length: int) -> np.ndarray:

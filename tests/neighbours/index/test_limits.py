@@ -52,7 +52,9 @@ def test_auto_heeds_what_a_pair_costs(monkeypatch, shortlisted, rows, kind, inde
 def test_a_few_giant_targets_make_batches_shorter(shortlisted):
     source = joined(600, 3, "|")
     target = column(["|".join(map(str, range(5000)))] * 3 + source["v"].to_pylist())
-    attributes = {"v": {"type": "tags", "measure": "coverage"}}
+    attributes = {
+        "v": {"type": "tags", "measure": "coverage", "map": {"a": "b"}}
+    }  # mapped tags are copied for each pair
     nearkin.neighbours(source, target, attributes=attributes, engine="index", memory="200MB", threads=2)
     assert sum(table.nbytes for table in shortlisted) > 30e6
     assert max(table.nbytes for table in shortlisted) < 200e6 / 16

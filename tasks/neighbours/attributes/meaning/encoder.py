@@ -9,18 +9,17 @@ from nearkin.tasks.neighbours.attributes.free_text import FreeTextEncoder
 from nearkin.tasks.neighbours.attributes.meaning.cache import EmbeddingCache
 from nearkin.tasks.neighbours.attributes.meaning.files import ModelFiles, find_model
 from nearkin.tasks.neighbours.attributes.meaning.model import load_model
-from nearkin.tasks.neighbours.attributes.vector import as_lists, as_matrix
+from nearkin.tasks.neighbours.attributes.vector import CosineEncoder, as_lists
 from nearkin.tasks.neighbours.attributes.words import distinct
-from nearkin.tasks.neighbours.index.forms import Directions
 
 TEXTS_AT_ONCE = 8192
 """The cache is written after so many, so that a run that is stopped keeps most of its work."""
 
 
-class MeaningEncoder(FreeTextEncoder[Meaning]):
+class MeaningEncoder(FreeTextEncoder[Meaning], CosineEncoder[Meaning]):
     """Only `fit` and `encode` need the model. Ranking and `explain` work on the stored vectors."""
 
-    macros = ("vector",)
+    macro, stretch = "meaning_distance", 2
     files: ModelFiles | None = None
 
     def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
@@ -63,12 +62,3 @@ class MeaningEncoder(FreeTextEncoder[Meaning]):
             raise JobError(f'The model "{self.spec.model}" has changed since the result was made. Run the job again.')
         self.files = files
         return files
-
-    def formula(self, source: str, target: str) -> str:
-        return f"meaning_distance({source}, {target})"
-
-    def form(self, targets: pa.Array) -> Directions:
-        return Directions(as_matrix(targets, self.length), stretch=2)
-
-    def query_features(self, sources: pa.Array) -> np.ndarray:
-        return as_matrix(sources, self.length)
