@@ -50,7 +50,8 @@ class Targets(NamedTuple):
     tight: int = 0
     """Where these slots end: plain bits, plain lines, and the others whose bound is exact in a leaf."""
     spelled: bool = False
-    """Whether any attribute is SEQUENCES."""
+    """Whether any attribute is SEQUENCES, with no bound worked out ahead."""
+    sweepable: bool = False
 
 
 class Sources(NamedTuple):
@@ -62,7 +63,7 @@ class Sources(NamedTuple):
     excluded_starts: np.ndarray
     excluded: np.ndarray
     sketch: np.ndarray
-    """Empty, unless the last set of dense vectors is a sketch of the plain lines."""
+    """Empty, unless the last bound that is worked out ahead is a sketch of the plain lines."""
     stop: np.ndarray
     """One number, which another thread sets to end the search."""
 
@@ -96,10 +97,8 @@ class Scratch(NamedTuple):
     term_weights: np.ndarray
     scattered: np.ndarray
     """For each attribute, one more than the number of the source's bag that is in `term_weights`."""
-    cosines: np.ndarray
-    """For each attribute with dense vectors, each source of a batch and each place: see dense.py."""
-    pair_counts: np.ndarray
-    """For each such attribute, the length of its quantised vectors."""
+    ahead: np.ndarray
+    """For each bound that is worked out ahead, each source of a batch and each place: see ahead.py."""
     in_batch: np.ndarray
     """The source that is being searched."""
     sketch: np.ndarray
@@ -108,9 +107,9 @@ class Scratch(NamedTuple):
     carries: np.ndarray
 
 
-def scratch_for(targets: Targets, k: int, batch: int, pair_counts: list[int]) -> Scratch:
+def scratch_for(targets: Targets, k: int, batch: int, ahead: int) -> Scratch:
     shape, forms = targets.shape, targets.slots["form"].tolist()
-    blocks, sparse = len(shape.sizes), sum(form in (OVERLAP, AVOID, SEQUENCES) for form in forms)
+    blocks, sparse = len(shape.sizes), sum(form in (OVERLAP, AVOID) for form in forms)
     common = sparse, len(targets.common) // (blocks * LANES) * int(targets.slots["probes"].max())
     sketch = aligned((2,), np.float64)
     sketch[:] = np.nan
@@ -133,8 +132,7 @@ def scratch_for(targets: Targets, k: int, batch: int, pair_counts: list[int]) ->
         common_factors=aligned(common, np.uint16),
         term_weights=aligned((len(targets.term_columns),), np.float64),
         scattered=aligned((sparse,), np.int64),
-        cosines=aligned((len(pair_counts), -(-batch // TILE) * TILE, blocks * LANES), np.uint16),
-        pair_counts=np.array(pair_counts, np.int64),
+        ahead=aligned((ahead, -(-batch // TILE) * TILE, blocks * LANES), np.uint16),
         in_batch=aligned((1,), np.int64),
         sketch=sketch,
         letters=np.zeros(sys.maxunicode + 1 if SEQUENCES in forms else 0, np.int64),

@@ -1,21 +1,22 @@
 """Runs the compiled search over batches of sources, on several threads."""
 
-import threading
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from nearkin.tasks.common.threads import in_parallel
-from nearkin.tasks.neighbours.index import dense
-from nearkin.tasks.neighbours.index.arrays import Metric, Sources, Targets, scratch_for
-from nearkin.tasks.neighbours.index.layout import LANES, TILE
+from nearkin.tasks.neighbours.index.ahead import Ahead
+from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targets, scratch_for
+from nearkin.tasks.neighbours.index.layout import LANES
 from nearkin.tasks.neighbours.index.walk import walk
 
 MOST_SOURCES = 512
-COSINE_BYTES = 2**24
-"""For one thread's batch, so that its cosines stay in the processor's cache, unless that is under 64 sources."""
+AHEAD_BYTES = 2**24
+"""For one thread's batch, so that its bounds stay in the processor's cache, unless that is under 64 sources."""
 
 
 class BatchLists(NamedTuple):
@@ -28,44 +29,48 @@ class BatchLists(NamedTuple):
 class Batches:
     targets: Targets
     sources: Sources
-    vectors: list[tuple[np.ndarray, np.ndarray]]
-    """For each set of dense vectors: the sources' as quantised, and the targets' as packed."""
+    ahead: list[Ahead]
     metric: Metric
     k: int
     threads: int
     memory: int
+    _idle: list[tuple[Scratch, np.ndarray]] = field(init=False, default_factory=list)
+    """The threads' working space and room for shortlists, kept from one search to the next."""
 
     def search(self, order: np.ndarray, *, locating: bool = False) -> BatchLists:
         """For the sources in `order`. When only `locating`, a count is where the source's first leaf is."""
-        size = min(MOST_SOURCES, -(-len(order) // self.threads))
-        if self.vectors:
-            cosine_bytes = 2 * len(self.targets.shape.sizes) * LANES * len(self.vectors)
-            size = max(
-                1, min(size, max(64, COSINE_BYTES // cosine_bytes), self.memory // (cosine_bytes * self.threads))
-            )
+        size = min(self._most_sources(), -(-len(order) // self.threads))
         loose = self.targets.tight < len(self.targets.slots) or None
-        counts, own = np.empty(len(order), np.int64), threading.local()
+        counts = np.empty(len(order), np.int64)
 
         def work(first: int) -> list[np.ndarray]:
-            if not hasattr(own, "scratch"):
-                own.scratch = scratch_for(self.targets, self.k, size, [pairs.shape[1] for pairs, _ in self.vectors])
-                own.out = np.empty(0 if locating else size * self.k + len(self.targets.rows), np.int32)
-            batch, lengths, scratch, out = order[first : first + size], counts[first:], own.scratch, own.out
-            if not locating:
-                self._multiply(batch, scratch.cosines)
-            done, rows = 0, []
-            while done < len(batch):
-                start, done = (
-                    done,
-                    walk(self.targets, self.sources, scratch, self.metric, batch, done, lengths, out, loose),
-                )
-                rows.append(out[: lengths[start:done].sum()].copy())
+            batch, lengths, done, rows = order[first : first + size], counts[first:], 0, []
+            with self._room() as (scratch, out):
+                for bound, its_rows in zip(() if locating else self.ahead, scratch.ahead, strict=False):
+                    bound.fill(batch, its_rows, self.sources.stop)
+                out = out[:0] if locating else out
+                while (start := done) < len(batch):
+                    done = walk(self.targets, self.sources, scratch, self.metric, batch, start, lengths, out, loose)
+                    rows.append(out[: lengths[start:done].sum()].copy())
             return rows
 
         rows = in_parallel(work, range(0, len(order), size), self.threads, stop=lambda: self.sources.stop.fill(1))
         return BatchLists(counts, np.concatenate(list(chain(*rows))))
 
-    def _multiply(self, batch: np.ndarray, cosines: np.ndarray) -> None:
-        tiles = np.resize(batch, -(-len(batch) // TILE) * TILE)
-        for (pairs, packed), out in zip(self.vectors, cosines, strict=True):
-            dense.multiply(self.targets.shape, packed, pairs[tiles], out, self.sources.stop)
+    def _most_sources(self) -> int:
+        """In a batch."""
+        most = min(MOST_SOURCES, len(self.sources.probes))
+        if row_bytes := 2 * len(self.targets.shape.sizes) * LANES * len(self.ahead):
+            most = min(most, max(64, AHEAD_BYTES // row_bytes), self.memory // (row_bytes * self.threads))
+        return max(most, 1)
+
+    @contextmanager
+    def _room(self) -> Iterator[tuple[Scratch, np.ndarray]]:
+        try:
+            room = self._idle.pop()
+        except IndexError:
+            size = self._most_sources()
+            out = np.empty(size * self.k + len(self.targets.rows), np.int32)
+            room = scratch_for(self.targets, self.k, size, len(self.ahead)), out
+        yield room
+        self._idle.append(room)

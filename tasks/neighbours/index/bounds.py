@@ -8,7 +8,16 @@ from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.arrays import Scratch, Sources, Targets
 from nearkin.tasks.neighbours.index.edits import fewest_edits
-from nearkin.tasks.neighbours.index.lanes import Lanes, broadcast, converted, larger, load, root, smaller, where
+from nearkin.tasks.neighbours.index.lanes import (
+    Lanes,
+    broadcast,
+    converted,
+    larger,
+    load,
+    root,
+    smaller,
+    where,
+)
 from nearkin.tasks.neighbours.index.layout import (
     ANCESTORS,
     AVOID,
@@ -18,6 +27,7 @@ from nearkin.tasks.neighbours.index.layout import (
     LINE,
     POINTS,
     SEQUENCES,
+    WORD,
     Slot,
 )
 from nearkin.tasks.neighbours.index.products import add_common
@@ -110,13 +120,15 @@ def _chord(targets: Targets, block: Block, slot: Slot, source: np.ndarray, probe
 
 
 @inlined
+def _ahead(scratch: Scratch, block: Block, which: int) -> Lanes:
+    _, batch, places = scratch.ahead.shape
+    return load(scratch.ahead, (which * batch + scratch.in_batch[0]) * places + block.number * LANES)
+
+
+@inlined
 def cosine(scratch: Scratch, block: Block, vectors: int) -> Lanes:
     """The greatest cosine that each lane can have, in one of the sets of dense vectors."""
-    stored = load(
-        scratch.cosines,
-        (vectors * scratch.cosines.shape[1] + scratch.in_batch[0]) * scratch.cosines.shape[2] + block.number * LANES,
-    )
-    return dense.greatest_cosine(stored, scratch.pair_counts[vectors])
+    return dense.greatest_cosine(_ahead(scratch, block, vectors))
 
 
 @inlined
@@ -131,19 +143,26 @@ def _overlap(targets: Targets, scratch: Scratch, block: Block, slot: Slot, own_s
     if slot.flag:  # no overlap is larger than either set
         product = smaller(product, own_square)
         square = larger(square, product)
-    if slot.form == SEQUENCES:
-        return 1.0 - product / larger(square, own_square)
     divisor = square * slot.target + product * slot.product + own_square * slot.source
     return larger(1.0 - product / larger(divisor, 1e-300), 0.0)
 
 
 @inlined
-def spelling(targets: Targets, sources: Sources, block: Block, slot: Slot, bag: int) -> Lanes:
-    """For a leaf, a closer and dearer bound on SEQUENCES than `loose_bound`."""
-    classes = sources.bags.weights[sources.bags.starts[bag] : sources.bags.starts[bag + 1]]
-    lengths = low(targets, block, slot.column)
-    edits = fewest_edits(targets.words, block.words + slot.word * LANES, classes, lengths)
-    return larger(edits, 0.0) / larger(lengths, len(classes))
+def _spelling(
+    targets: Targets, sources: Sources, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, probe: int
+) -> Lanes:
+    """The fewest edits between two strings, as a share of the longer."""
+    bag, length = int(source[probe]), source[probe + 1]
+    shortest, longest = low(targets, block, slot.column), high(targets, block, slot.column)
+    if slot.products >= 0:
+        edits = _ahead(scratch, block, slot.products) ^ -1
+    elif block.number >= targets.shape.nodes:
+        classes = sources.bags.weights[sources.bags.starts[bag] : sources.bags.starts[bag + 1]]
+        edits = fewest_edits(targets.words, block.words + slot.word * LANES, classes, longest)
+    else:
+        longer = larger(shortest, length)
+        return (longer - smaller(longest, length)) / longer
+    return larger(converted(edits, np.float64) - larger(longest - WORD, 0.0), 0.0) / larger(longest, length)
 
 
 @inlined
@@ -159,7 +178,11 @@ def tight_bound(targets: Targets, block: Block, slot: Slot, source: np.ndarray, 
 
 
 @inlined
-def loose_bound(targets: Targets, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, probe: int) -> Lanes:
+def loose_bound(
+    targets: Targets, sources: Sources, scratch: Scratch, block: Block, slot: Slot, source: np.ndarray, probe: int
+) -> Lanes:
+    if slot.form == SEQUENCES:
+        return _spelling(targets, sources, scratch, block, slot, source, probe)
     if slot.form == POINTS:
         return _chord(targets, block, slot, source, probe)
     if slot.form == DIRECTIONS:

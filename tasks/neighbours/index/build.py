@@ -77,6 +77,7 @@ def build(
         rows=uniform(rows, np.int32),
         slots=slots,
         packs=slots[:0],
+        sweepable=bool(slots["swept"].any()),
     )
 
 

@@ -60,7 +60,7 @@ def distance(
             product = _dense_product(sources.numbers, own, targets.numbers, other, slot.length)
         return min(1.0, max(0.0, (1 - product / (source[probe + 1] * targets.cells[column])) * slot.scale))
     if slot.form == SEQUENCES:
-        own, other = int(source[probe + 2]), slot.first + row
+        own, other = int(source[probe]), slot.first + row
         word = sources.bags.terms[sources.bags.starts[own] : sources.bags.starts[own + 1]]
         other_word = targets.bags.terms[targets.bags.starts[other] : targets.bags.starts[other + 1]]
         return edits(word, other_word, scratch.letters, scratch.carries) / max(len(word), len(other_word))

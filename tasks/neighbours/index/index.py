@@ -9,23 +9,27 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from nearkin.tasks.common.arrays import starts_of
-from nearkin.tasks.neighbours.index import dense
+from nearkin.tasks.neighbours.index.ahead import Ahead
+from nearkin.tasks.neighbours.index.all_edits import AllEdits
 from nearkin.tasks.neighbours.index.arrays import Metric, Sources
 from nearkin.tasks.neighbours.index.batches import Batches
 from nearkin.tasks.neighbours.index.build import Term, build
+from nearkin.tasks.neighbours.index.dense import Cosines, Packed
 from nearkin.tasks.neighbours.index.forms import Directions
-from nearkin.tasks.neighbours.index.layout import Pools, uniform
+from nearkin.tasks.neighbours.index.layout import SEQUENCES, Pools, uniform
 from nearkin.tasks.neighbours.index.margins import with_margins
 from nearkin.tasks.neighbours.index.probes import QueryFeatures, probes_of
-from nearkin.tasks.neighbours.index.projection import Projection
+from nearkin.tasks.neighbours.index.projection import Projection, cheapest_projection
 from nearkin.tasks.neighbours.index.sketch import Sketch, sketchable
 
 SORT_FROM = 50
 """Sources. For fewer, looking at every target is quicker than sorting the targets."""
 TRIAL = 32
-"""Sources on which the search is tried with and without a sketch."""
+"""The fewest sources on which the search is tried with and without a bound that is worked out ahead."""
 PRODUCT_SECONDS = 1e-11
 """About the least that a sketch takes for one number of one pair."""
+EDITS_SECONDS = 2e-10
+"""The same for counting one pair's edits ahead."""
 
 
 class Index:
@@ -36,12 +40,11 @@ class Index:
         self.terms, self.metric, self.threads = terms, metric, threads
         directions = [term.form.vectors for term in terms if isinstance(term.form, Directions)]
         with _matrix_threads(threads, directions):
-            self.projections = [Projection(vectors, sources, k) for vectors in directions]
-            quantised = self._quantised(directions)
-        self.targets = build(
-            terms, rows, self._order(quantised, len(rows)), metric.power, threads, sources >= SORT_FROM
-        )
-        self.packed = [dense.packed(pairs, self.targets.shape) for pairs in quantised]
+            self.projections = [cheapest_projection(vectors, sources, k) for vectors in directions]
+            order = self._order(directions, len(rows))
+            self.targets = build(terms, rows, order, metric.power, threads, sources >= SORT_FROM)
+            quantised = map(Projection.targets, self.projections, directions)
+            self.packed = [Packed(vectors, self.targets.shape) for vectors in quantised]
         self.sketches: dict[tuple[int, ...], Sketch] = {}
 
     def shortlist(
@@ -55,26 +58,24 @@ class Index:
         pooled, no_sketch = (pools.numbers.joined(), pools.floats.joined(), pools.bags()), np.empty((0, 2))
         sources = Sources(probes, *pooled, excluded_starts, excluded_rows, no_sketch, stop=np.zeros(1, np.int64))
         with _matrix_threads(self.threads, pools.directions):
-            quantised = self._quantised(pools.directions)
-        vectors = list(zip(quantised, self.packed, strict=True))
-        batches = Batches(targets, sources, vectors, metric, k, self.threads, memory)
+            quantised = map(Projection.sources, self.projections, pools.directions)
+            ahead: list[Ahead] = list(map(Cosines, quantised, self.packed))
+            order = self._order(pools.directions, size).astype(np.int64)
+        batches = Batches(targets, sources, ahead, metric, k, self.threads, memory)
 
         # Like sources visit the same blocks, so taken in turn they find them in the processor's cache.
-        order = self._order(quantised, size).astype(np.int64)
         if size > 1000 and targets.cells.nbytes + targets.words.nbytes + targets.common.nbytes > 2**20:
             order = order[np.argsort(batches.search(order, locating=True).counts, kind="stable")]
         if size >= 8 * TRIAL:
-            batches = self._sketched_if_quicker(batches, order[:: size // TRIAL].copy())
+            trial = order[:: min(size // TRIAL, max(64, size // (8 * TRIAL)))].copy()
+            batches = self._sketched_if_quicker(_with_all_edits_if_quicker(batches, trial), trial)
         found = batches.search(order)
         starts, lengths = np.empty((2, size), np.int64)
         starts[order], lengths[order] = starts_of(found.counts)[:-1], found.counts
         return starts, lengths, found.rows
 
-    def _quantised(self, directions: list[np.ndarray]) -> list[np.ndarray]:
-        return [projection.quantised(some) for projection, some in zip(self.projections, directions, strict=True)]
-
-    def _order(self, quantised: list[np.ndarray], size: int) -> np.ndarray:
-        return self.projections[0].order(quantised[0], self.threads) if quantised else np.arange(size, dtype=np.int32)
+    def _order(self, directions: list[np.ndarray], size: int) -> np.ndarray:
+        return self.projections[0].order(directions[0], self.threads) if directions else np.arange(size, dtype=np.int32)
 
     def _sketched_if_quicker(self, batches: Batches, trial: np.ndarray) -> Batches:
         lines = sketchable(self.terms, batches.targets, batches.sources.probes, self.metric)
@@ -86,14 +87,29 @@ class Index:
         if (key := tuple(lines)) not in self.sketches:
             self.sketches[key] = Sketch([self.terms[term] for term in lines], self.targets)
         sketch = self.sketches[key]
-        pairs, bounds = sketch.of_sources(batches.sources.probes, np.array(list(lines.values())))
-        vectors = [*batches.vectors, (pairs, sketch.packed)]
-        sketched = replace(batches, sources=batches.sources._replace(sketch=bounds), vectors=vectors)
+        cosines, bounds = sketch.of_sources(batches.sources.probes, np.array(list(lines.values())))
+        sketched = replace(batches, sources=batches.sources._replace(sketch=bounds), ahead=[*batches.ahead, cosines])
         return sketched if _seconds(sketched, trial) < seconds else batches
 
 
+def _with_all_edits_if_quicker(batches: Batches, trial: np.ndarray) -> Batches:
+    """Where the other attributes prune well, it is quicker to count edits only in the leaves that are visited."""
+    slots = batches.targets.slots.copy()
+    spellings = np.flatnonzero((slots["form"] == SEQUENCES) & (slots["probes"] == 1))
+    if not len(spellings):
+        return batches
+    seconds = _seconds(batches, trial)
+    if seconds < len(trial) * len(batches.targets.rows) * len(spellings) * EDITS_SECONDS:
+        return batches
+    slots["products"][spellings] = len(batches.ahead) + np.arange(len(spellings))
+    targets = batches.targets._replace(slots=slots, spelled=slots["form"].tolist().count(SEQUENCES) > len(spellings))
+    ahead = [*batches.ahead, *(AllEdits(targets, batches.sources, slot) for slot in slots[spellings])]
+    counted = replace(batches, targets=targets, ahead=ahead)
+    return counted if _seconds(counted, trial) < seconds else batches
+
+
 def _seconds(batches: Batches, trial: np.ndarray) -> float:
-    """The better of two tries, as the first may have to load its code."""
+    """The better of two tries, as the first has to load its code and take its memory."""
     return min(timeit.repeat(lambda: batches.search(trial), number=1, repeat=2)) * batches.threads
 
 

@@ -1,6 +1,6 @@
 """SIMD vectors for Numba: LANES numbers of one type that are worked on at once.
 
-This is the only module that touches LLVM or Numba's internals. LLVM turns each operation into whatever vector
+Only this module and dot.py touch LLVM or Numba's internals. LLVM turns each operation into whatever vector
 instructions the processor has. An operator takes lanes or a plain number on either side. A comparison gives an
 integer with one bit for each lane.
 """
@@ -18,8 +18,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from nearkin.tasks.neighbours.index.layout import LANES
 
 Lanes = Any
-_intrinsic: Callable[[Any], Any] = extending.intrinsic
-_INT16, _INT32, _INT64 = map(ir.IntType, (16, 32, 64))
+intrinsic: Callable[[Any], Any] = extending.intrinsic
+_INT32, _INT64 = map(ir.IntType, (32, 64))
 
 
 class _LanesType(types.Type):
@@ -31,19 +31,19 @@ class _LanesType(types.Type):
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _vector(manager.lookup(kind.element).get_value_type()))
+        super().__init__(manager, kind, vector(manager.lookup(kind.element).get_value_type()))
 
 
-def _vector(element: Any, count: int = LANES) -> Any:
+def vector(element: Any, count: int = LANES) -> Any:
     return ir.VectorType(element, count)
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> Any:
+def as_lanes(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> Any:
     if isinstance(kind, _LanesType):
         return value
     value = context.cast(builder, value, kind, element)
-    first = builder.insert_element(_vector(value.type)(None), value, _INT32(0))
-    return builder.shuffle_vector(first, first, _vector(_INT32)(None))
+    first = builder.insert_element(vector(value.type)(None), value, _INT32(0))
+    return builder.shuffle_vector(first, first, vector(_INT32)(None))
 
 
 def _llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
@@ -58,7 +58,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     for lane in (0, LANES - 1) if context.enable_boundscheck else ():
         cgutils.do_boundscheck(context, builder, builder.add(args[1], _INT64(lane)), array.nitems)
-    return builder.bitcast(builder.gep(array.data, [args[1]]), _vector(array.data.type.pointee).as_pointer())
+    return builder.bitcast(builder.gep(array.data, [args[1]]), vector(array.data.type.pointee).as_pointer())
 
 
 def _define(function: Any, on_floats: Any, on_integers: Any = None, result: Any = None) -> None:
@@ -69,7 +69,7 @@ def _define(function: Any, on_floats: Any, on_integers: Any = None, result: Any 
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         element = lanes_in(*signature.args).element
-        operands = (_as_lanes(context, builder, *given, element) for given in zip(args, signature.args, strict=True))
+        operands = (as_lanes(context, builder, *given, element) for given in zip(args, signature.args, strict=True))
         return (on_floats if element == types.float64 else on_integers)(builder, *operands)
 
     type_callable(function)(lambda _: lambda a, b: lanes_in(a, b) and (result or lanes_in(a, b)))
@@ -91,7 +91,7 @@ def _call(name: str, builder: Any, a: Any, b: Any) -> Any:
 
 
 def _high_product(builder: Any, a: Any, b: Any) -> Any:
-    wide = _vector(_INT32)
+    wide = vector(_INT32)
     product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
     return builder.trunc(builder.lshr(product, wide([16] * LANES)), a.type)
 
@@ -131,15 +131,15 @@ _define(saturating_sum, None, partial(_call, "uadd.sat"))
 _define(high_product, None, _high_product)
 
 
-@_intrinsic
+@intrinsic
 def broadcast(_: Any, number: Any) -> Any:
     """The same number in every lane."""
-    return _LanesType(number)(number), lambda context, builder, _, args: _as_lanes(
+    return _LanesType(number)(number), lambda context, builder, _, args: as_lanes(
         context, builder, args[0], number, number
     )
 
 
-@_intrinsic
+@intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=1)
@@ -147,7 +147,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return _LanesType(array.dtype)(array, types.int64), emit
 
 
-@_intrinsic
+@intrinsic
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=1)
@@ -155,7 +155,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.void(array, types.int64, _LanesType(array.dtype)), emit
 
 
-@_intrinsic
+@intrinsic
 def converted(_: Any, value: Any, kind: Any) -> Any:
     """Unsigned integers as doubles, or as integers of another width."""
     to = kind.instance_type
@@ -164,40 +164,26 @@ def converted(_: Any, value: Any, kind: Any) -> Any:
         if to == value.element:
             return args[0]
         resize = builder.zext if to.bitwidth > value.element.bitwidth else builder.trunc
-        return (builder.uitofp if to == types.float64 else resize)(args[0], _vector(context.get_value_type(to)))
+        return (builder.uitofp if to == types.float64 else resize)(args[0], vector(context.get_value_type(to)))
 
     return _LanesType(to)(value, kind), emit
 
 
-@_intrinsic
+@intrinsic
 def where(_: Any, chosen: Any, yes: Any, no: Any) -> Any:
     """`yes` in the lanes whose bit is set in `chosen`, and `no` in the others."""
     result = next((kind for kind in (yes, no) if isinstance(kind, _LanesType)), _LanesType(types.float64))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        flags = builder.bitcast(builder.trunc(args[0], ir.IntType(LANES)), _vector(ir.IntType(1)))
-        options = (_as_lanes(context, builder, args[i], signature.args[i], result.element) for i in (1, 2))
+        flags = builder.bitcast(builder.trunc(args[0], ir.IntType(LANES)), vector(ir.IntType(1)))
+        options = (as_lanes(context, builder, args[i], signature.args[i], result.element) for i in (1, 2))
         return builder.select(flags, *options)
 
     return result(types.int64, yes, no), emit
 
 
-@_intrinsic
-def add_pair_products(_: Any, sums: Any, pairs: Any, pair: Any) -> Any:
-    """Reads each 32-bit integer as two signed 16-bit ones, and adds each lane's dot product with `pair` to `sums`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        # LLVM knows this shape as one instruction.
-        both = args[1], _as_lanes(context, builder, args[2], pair, pair)
-        a, b = (builder.sext(builder.bitcast(x, _vector(_INT16, 2 * LANES)), _vector(_INT32, 2 * LANES)) for x in both)
-        products, places = builder.mul(a, b), (_vector(_INT32)(list(range(i, 2 * LANES, 2))) for i in (0, 1))
-        return builder.add(args[0], builder.add(*(builder.shuffle_vector(products, products, some) for some in places)))
-
-    return sums(sums, pairs, pair), emit
-
-
 def _each_lane(name: str) -> Any:
-    return _intrinsic(lambda _, a: (a(a), lambda _, builder, __, args: _llvm(builder, name, args[0].type, *args)))
+    return intrinsic(lambda _, a: (a(a), lambda _, builder, __, args: _llvm(builder, name, args[0].type, *args)))
 
 
 def _across_lanes(name: str) -> Any:
@@ -208,13 +194,13 @@ def _across_lanes(name: str) -> Any:
             return _llvm(builder, f"vector.reduce.f{name}", ir.DoubleType(), *args, fastmath=("nnan", "nsz"))
         return _llvm(builder, f"vector.reduce.u{name}", args[0].type.element, *args)
 
-    return _intrinsic(lambda _, a: (a.element(a), emit))
+    return intrinsic(lambda _, a: (a.element(a), emit))
 
 
 root, bit_count = _each_lane("sqrt"), _each_lane("ctpop")
 least, greatest = _across_lanes("min"), _across_lanes("max")
 
 
-@_intrinsic
+@intrinsic
 def first_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1))

@@ -25,7 +25,7 @@ from nearkin.tasks.neighbours.index.lanes import (
     store,
     where,
 )
-from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, SEQUENCES, Slot
+from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, Slot
 
 FULL = 65535
 TOUCHES = 4
@@ -129,5 +129,5 @@ def mark(targets: Targets, sources: Sources, scratch: Scratch, source: np.ndarra
     """Fills `scratch.products`. Without `rare` only the common terms count, which is enough to tell like sources."""
     for attribute in range(targets.tight, len(targets.slots)):
         slot = targets.slots[attribute]
-        if slot.form == OVERLAP or slot.form == SEQUENCES or slot.form == AVOID:
+        if slot.form == OVERLAP or slot.form == AVOID:
             _mark_one(targets, sources, scratch, slot, source, rare, sweep and slot.swept != 0)

@@ -2,38 +2,56 @@
 
 A short vector holds a unit vector's first principal components, and then the length of the rest. By the Cauchy-Schwarz
 inequality the product of those lengths bounds that of the rests. In real embeddings the rest is small.
+
+For integers of 8 bits, the short vectors are then turned at random. That keeps their products, and leaves no component
+much larger than the others.
 """
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from nearkin.tasks.neighbours.index import dense, split
+from nearkin.tasks.neighbours.index import dot, split
 from nearkin.tasks.neighbours.index.forms import lengths_of
 from nearkin.tasks.neighbours.index.layout import SMOOTH, WORD
+from nearkin.tasks.neighbours.index.quantised import Grid, Quantised, joined
 
 ROWS_A_COMPONENT = 20
 """With fewer sources or targets than this for each component, finding the axes takes longer than it saves."""
-CANDIDATE_COST = 150
-"""Comparing a pair exactly takes about as long as multiplying this many pairs of the same length."""
+CANDIDATE_COST = 200
+"""Comparing a pair exactly takes about as long as multiplying this many pairs of the same length in 16 bits."""
 _ROWS, _PROBES, _SORTED_BY = 4096, 64, 32
 
 
+@dataclass
 class Projection:
-    def __init__(self, targets: np.ndarray, sources: int, k: int) -> None:
-        self.axes: np.ndarray | None = None
-        if min(sources, len(targets)) >= max(ROWS_A_COMPONENT * targets.shape[1], _ROWS) and targets.shape[1] >= 32:
-            self.axes = _cheapest_axes(targets, k)
+    """With no `axes`, the vectors keep their length."""
 
-    def quantised(self, vectors: np.ndarray) -> np.ndarray:
-        parts = (_unit(vectors[start : start + _ROWS]) for start in range(0, len(vectors), _ROWS))
-        return np.vstack(
-            [dense.quantised(part if self.axes is None else _shortened(part, self.axes)) for part in parts]
-        )
+    grid: Grid = Grid()  # noqa: RUF009
+    axes: np.ndarray | None = None
+    turn: np.ndarray | None = None
 
-    def order(self, quantised: np.ndarray, threads: int) -> np.ndarray:
+    def targets(self, vectors: np.ndarray) -> Quantised:
+        return self._quantised(self.grid.targets, vectors)
+
+    def sources(self, vectors: np.ndarray) -> Quantised:
+        return self._quantised(self.grid.sources, vectors)
+
+    def _quantised(self, rounded: Callable[[np.ndarray], Quantised], vectors: np.ndarray) -> Quantised:
+        return joined(rounded(self._shortened(_unit(vectors[i : i + _ROWS]))) for i in range(0, len(vectors), _ROWS))
+
+    def _shortened(self, unit: np.ndarray) -> np.ndarray:
+        if self.axes is None:
+            return unit
+        short = _with_rest(unit @ self.axes, len(self.axes))
+        return short if self.turn is None else short @ self.turn
+
+    def order(self, vectors: np.ndarray, threads: int) -> np.ndarray:
         """The rows with like vectors side by side, as a k-d tree of their first components has them."""
-        order = np.arange(len(quantised), dtype=np.int32)
+        order = np.arange(len(vectors), dtype=np.int32)
         if self.axes is not None:
-            first = np.ascontiguousarray(quantised.view(np.int16)[:, :_SORTED_BY].T, float) / dense.UNIT
+            first = np.ascontiguousarray((vectors @ self.axes[:, :_SORTED_BY]).T / lengths_of(vectors))
             ones, shares = np.ones(len(first)), np.zeros((len(first), WORD))
             split.split(split.Guides(first, SMOOTH * ones, ones, ones, shares, 2.0), order, threads)
         return order
@@ -43,25 +61,34 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return np.divide(vectors, lengths_of(vectors)[:, None], out=np.empty(vectors.shape, np.float32))
 
 
-def _shortened(unit: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    kept = unit @ axes
-    rounding = len(axes) * 2.0**-21  # more than single precision can lose in a product
+def _with_rest(kept: np.ndarray, length: int) -> np.ndarray:
+    rounding = length * 2.0**-21  # more than single precision can lose in a product
     return np.column_stack([kept, np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", kept, kept), 0) + rounding)])
 
 
-def _cheapest_axes(targets: np.ndarray, k: int) -> np.ndarray | None:
-    """More components take longer to multiply, and let fewer candidates through. A sample counts the candidates."""
-    length = targets.shape[1]
-    sample = _unit(targets[:: len(targets) // max(_ROWS, 4 * length)])
+def cheapest_projection(targets: np.ndarray, sources: int, k: int) -> Projection:
+    """More components and bits take longer to multiply, and let fewer candidates through. A sample counts them."""
+    rows, length = targets.shape
+    if min(sources, rows) < max(ROWS_A_COMPONENT * length, _ROWS) or length < 32:
+        return Projection()
+    sample = _unit(targets[:: rows // max(_ROWS, 4 * length)])
     axes = np.linalg.eigh((sample.T @ sample).astype(float))[1][:, ::-1].astype(np.float32)
-    probes = _unit(targets[1 :: len(targets) // _PROBES])
-    cosines = np.hstack([probes @ _unit(targets[i : i + _ROWS]).T for i in range(0, len(targets), _ROWS)])
-    place = -min(k + 1, len(targets))
-    kth = np.partition(cosines, place, axis=1)[:, place, None]
+    probes = _unit(targets[1 :: rows // _PROBES])
+    cosines = np.hstack([probes @ targets[i : i + _ROWS].T for i in range(0, rows, _ROWS)]) / lengths_of(targets)
+    place = -min(k + 1, rows)
+    kth, probes, sample = np.partition(cosines, place, axis=1)[:, place, None], probes @ axes, sample @ axes
+    # In standard deviations, the largest component that the turned targets are likely to have.
+    largest = np.sqrt(2 * np.log(2 * targets.size))
+    byte_error = 2 * largest / 127 / np.sqrt(12)
 
-    def cost(count: int) -> float:
-        bounds = _shortened(probes, axes[:, :count]) @ _shortened(sample, axes[:, :count]).T
-        return count / length + CANDIDATE_COST * np.mean(bounds >= kth)
-
-    count = min((length * eighths // 8 - 1 for eighths in range(1, 9)), key=cost)
-    return axes[:, :count].copy() if count < length - 1 else None
+    costs = {}
+    for count in {-(-length * sixteenths // 64) * 4 - 1 for sixteenths in range(2, 17)} & set(range(length)):
+        spare = _with_rest(probes[:, :count], length) @ _with_rest(sample[:, :count], length).T - kth
+        costs[count, 16] = count / length + CANDIDATE_COST * np.mean(spare >= 0)
+        if dot.multiplies_bytes():
+            costs[count, 8] = count / length / 2 + CANDIDATE_COST * np.mean(spare >= -byte_error)
+    count, bits = min(costs, key=costs.__getitem__)
+    if bits == 16:
+        return Projection(axes=axes[:, :count].copy())
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(count + 1, count + 1)))[0].astype(np.float32)
+    return Projection(Grid(np.int8, 127 * np.sqrt(count + 1) / largest), axes[:, :count].copy(), turn)

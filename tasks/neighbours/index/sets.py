@@ -102,52 +102,32 @@ class Overlap(Form):
         return np.column_stack([first + np.arange(len(queries.squares)), queries.squares])
 
 
-class Sequences(Overlap):
-    """Strings of codes, by edit distance. Each code of the longer that the other lacks takes an edit.
+class Sequences(Form):
+    """Strings of codes, by edit distance. A probe is a bag of the codes with their classes, and their number."""
 
-    So the first bound is an overlap of terms such as "the second e". edits.py has a closer one.
-    """
+    code, error = SEQUENCES, 5e-16
 
     def __init__(self, starts: np.ndarray, codes: np.ndarray) -> None:
         self.starts, self.codes = starts, codes
-        self.alphabet = np.unique(self._numbered(starts, codes)[1])
-        super().__init__(self._vectors(starts, codes), len(self.alphabet), Ratio(), sets=True)
-        self.code = SEQUENCES
         # The commonest letters each get a class, and the others share them, the rarest class first.
         counts = np.bincount(codes, minlength=1)
         turn, place = np.divmod(np.argsort(np.argsort(-counts, kind="stable")), 2**CLASS_BITS)
         self.classes = np.where(turn % 2, 2**CLASS_BITS - 1 - place, place)
 
-    @staticmethod
-    def _numbered(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        ordered = np.sort(rows << 32 | codes)
-        place = np.arange(len(ordered))
-        repeat = place - np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1), place, 0))
-        return rows, (ordered & 0xFFFFFFFF) << 32 | repeat
-
-    def _vectors(self, starts: np.ndarray, codes: np.ndarray) -> Vectors:
-        rows, numbered = self._numbered(starts, codes)
-        terms = np.searchsorted(self.alphabet, numbered)
-        known = np.append(self.alphabet, -1)[terms] == numbered
-        sizes = np.bincount(rows[known], minlength=len(starts) - 1)
-        return Vectors(starts_of(sizes), terms[known], np.ones(known.sum()), np.diff(starts).astype(float))
-
     def lay_out(self, layout: Layout, slot: Slot) -> None:
-        super().lay_out(layout, slot)
-        slot["first"] = layout.add_bags(self.starts, self.codes, np.zeros(len(self.codes)))
-        lengths = np.diff(self.starts)
-        places = ranges(np.zeros_like(lengths), lengths)
-        early, classes = places < WORD, np.zeros((len(lengths), WORD), np.uint8)
-        classes[self.vectors.rows()[early], places[early]] = self.classes[self.codes[early]] + 2**CLASS_BITS
-        planes = [np.packbits(classes & (1 << bit), axis=1, bitorder="little") for bit in range(CLASS_BITS + 1)]
+        lengths, classes = np.diff(self.starts), self.classes[self.codes]
+        slot["column"], slot["products"] = layout.add_columns(lengths), -1
+        slot["first"] = layout.add_bags(self.starts, self.codes, classes)
+        early = np.zeros((len(lengths), WORD), np.uint8)
+        kept = np.minimum(lengths, WORD)
+        early[np.arange(WORD) < kept[:, None]] = classes[ranges(self.starts[:-1], kept)] + 2**CLASS_BITS
+        planes = [np.packbits(early & (1 << bit), axis=1, bitorder="little") for bit in range(CLASS_BITS + 1)]
         slot["word"] = layout.add_words([plane.view(np.uint64)[:, 0] for plane in planes])
-        layout.add_guide(np.log1p(lengths), SMOOTH, 0.1)
+        layout.add_guide(np.log1p(lengths), SMOOTH, 3)
 
-    def probes(self, queries: tuple[np.ndarray, np.ndarray], pools: Pools) -> np.ndarray:  # type: ignore[override]
-        overlaps = super().probes(self._vectors(*queries), pools)
-        first = pools.add_bags(*queries, self.classes.take(queries[1], mode="clip"))
-        return np.column_stack([overlaps, first + np.arange(len(overlaps))])
+    def probes(self, queries: tuple[np.ndarray, np.ndarray], pools: Pools) -> np.ndarray:
+        lengths, classes = np.diff(queries[0]), self.classes.take(queries[1], mode="clip")
+        return np.column_stack([pools.add_bags(*queries, classes) + np.arange(len(lengths)), lengths])
 
 
 def code_form(codes: np.ndarray, count: int) -> Form:

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nearkin.tasks.neighbours.index import dense
 from nearkin.tasks.neighbours.index.arrays import Metric, Targets
 from nearkin.tasks.neighbours.index.build import Term
+from nearkin.tasks.neighbours.index.dense import Cosines, Packed
 from nearkin.tasks.neighbours.index.forms import Line
+from nearkin.tasks.neighbours.index.quantised import Grid
 
 LEAST_NUMBERS = 12
 
@@ -39,16 +40,16 @@ class Sketch:
         self.usual = np.sqrt(squares.mean()) or 1.0
         self.longest = np.sqrt((squares + (squares / (2 * self.usual)) ** 2).max()) or 1.0
         vectors = np.column_stack([points, -squares / (2 * self.usual)]) / self.longest
-        self.packed = dense.packed(dense.quantised(vectors), targets.shape)
+        self.packed = Packed(Grid().targets(vectors), targets.shape)
 
     def _points(self, positions: np.ndarray) -> np.ndarray:
         return np.clip((positions - self.low) / self.width, 0, 1) * self.scale
 
-    def of_sources(self, probes: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Their quantised vectors, and the a and b of the bound a − b × cosine. NaN for no bound."""
+    def of_sources(self, probes: np.ndarray, columns: np.ndarray) -> tuple[Cosines, np.ndarray]:
+        """Their cosines, and the a and b of the bound a − b × cosine. NaN for no bound."""
         points = self._points(probes[:, columns]) - self.centre
         squares = np.einsum("ij,ij->i", points, points)
         squares[(probes[:, columns + 1] != probes[:, columns + 2]).any(axis=1)] = np.nan
         lengths = np.sqrt(squares + self.usual**2)
         unit = np.nan_to_num(np.column_stack([points, np.full(len(points), self.usual)]) / lengths[:, None])
-        return dense.quantised(unit), np.column_stack([squares, 2 * lengths * self.longest])
+        return Cosines(Grid().sources(unit), self.packed), np.column_stack([squares, 2 * lengths * self.longest])

@@ -20,7 +20,7 @@ from nearkin.tasks.neighbours.index.lanes import (
     smaller,
     where,
 )
-from nearkin.tasks.neighbours.index.layout import ALL, BLANK, LANES, NEUTRAL, POINTS, SEQUENCES, VALUE, Slot
+from nearkin.tasks.neighbours.index.layout import ALL, BLANK, LANES, NEUTRAL, POINTS, VALUE, Slot
 from nearkin.tasks.neighbours.index.nearest import Cut, promising
 
 
@@ -62,7 +62,7 @@ def _plain(
         shared = converted(bit_count(load(targets.words, block.words + pack.word * LANES) & wanted), np.float64)
         total = total + (source[pack.probe + 1] - shared) * pack.weight
     if not np.isnan(scratch.sketch[0]):
-        cosine = bounds.cosine(scratch, block, len(scratch.cosines) - 1)
+        cosine = bounds.cosine(scratch, block, len(scratch.ahead) - 1)
         sketched = total + larger(scratch.sketch[0] - cosine * scratch.sketch[1], 0.0)
         if block.number < targets.shape.nodes or not sketched <= enough:
             return sketched
@@ -102,9 +102,7 @@ def _nearest_probe(
                 lanes &= lanes - 1
             distance = load(scratch.lanes, 0)
         else:
-            distance = bounds.loose_bound(targets, scratch, block, slot, source, probe)
-            if slot.form == SEQUENCES and block.number >= targets.shape.nodes:
-                distance = larger(bounds.spelling(targets, sources, block, slot, int(source[probe + 2])), distance)
+            distance = bounds.loose_bound(targets, sources, scratch, block, slot, source, probe)
         nearest = smaller(distance, nearest)
     return nearest
 

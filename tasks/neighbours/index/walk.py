@@ -1,7 +1,7 @@
 """Branch-and-bound search for each source's k nearest targets.
 
 Where a leaf's bounds are its distances, the search is depth first. Where each distance takes work of its own, it is
-best first, so that few are worked out. Spellings are the exception: their bound in a node says too little.
+best first, so that few are worked out. Spellings are the exception: a node's own bound on them says too little.
 """
 
 import numpy as np
@@ -87,7 +87,8 @@ def walk(
         if len(sources.sketch):
             scratch.sketch[0], scratch.sketch[1] = sources.sketch[batch[i], 0], sources.sketch[batch[i], 1]
         swept &= i % RETRY != 0
-        visits, patience = 0, -1 if swept or locating else len(targets.shape.sizes) // SWEEP_COST
+        may_sweep = targets.sweepable and not swept and not locating
+        visits, patience = 0, len(targets.shape.sizes) // SWEEP_COST if may_sweep else -1
         cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
         while number >= 0 and not sources.stop[0]:
             if visits == 0 or (loose is not None and visits == patience):  # the search starts, or starts again

@@ -13,7 +13,9 @@ SEEDS = range(*map(int, os.environ.get("NEARKIN_SEEDS", "66").split(":")))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_both_engines_give_the_reference(seed):
+def test_both_engines_give_the_reference(seed, request):
+    if seed % 2:
+        request.getfixturevalue("always_ahead")
     job = RandomJob(seed)
     rng = random.Random(seed)
     expected, arguments = job.reference().neighbours(), job.arguments()

@@ -12,8 +12,11 @@ from support.reference import Reference, listed
 import nearkin
 from nearkin.tasks.common.arrays import row_bytes, taken
 from nearkin.tasks.neighbours import shortlist
-from nearkin.tasks.neighbours.index import dense
+from nearkin.tasks.neighbours.index import dense, dot
+from nearkin.tasks.neighbours.index.all_edits import AllEdits
 from nearkin.tasks.neighbours.index.index import Index
+from nearkin.tasks.neighbours.index.quantised import STEPS, ZERO, Grid
+from nearkin.tasks.neighbours.index.widen import widen
 
 NUMBER, CATEGORY = {"type": "numeric"}, {"type": "categorical"}
 
@@ -161,15 +164,42 @@ def test_a_required_avoid_passes_over_whole_branches(kinds):
     )
 
 
-@pytest.mark.parametrize("kinds", ["ff", "fd", "df"])
-def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kinds):
+@pytest.mark.parametrize(("kinds", "bytes_too"), [("ff", False), ("ff", True), ("fd", True), ("df", True)])
+def test_long_vectors_are_bounded_by_their_principal_components(monkeypatch, kinds, bytes_too):
     random, lengths, multiply = np.random.default_rng(7), set(), dense.multiply
     monkeypatch.setattr(dense, "multiply", lambda *given: (lengths.add(2 * given[2].shape[1]), multiply(*given)))
     monkeypatch.setattr(shortlist, "CHUNK_BYTES", 500_000)
+    if not bytes_too:
+        monkeypatch.setattr(dot, "multiplies_bytes", lambda: False)
     turned = np.linalg.qr(random.normal(size=(64, 64)))[0] * 0.85 ** np.arange(64)[:, None]
     source, target = (table(v=list((random.normal(size=(4200, 64)) @ turned).astype(k))) for k in kinds)
     agree(source, target, checked=100, attributes={"v": {"type": "vector"}})
     assert max(lengths) <= 40
+
+
+@pytest.mark.parametrize("grid", [Grid(), Grid(np.int8, 200), Grid(np.int8, 900)], ids=["16", "8", "8, clipped"])
+def test_no_rounding_brings_a_bound_below_the_cosine(grid):
+    if grid.kind is np.int8 and not dot.multiplies_bytes():
+        pytest.skip("This processor cannot multiply bytes.")
+    vectors = np.vstack([np.random.default_rng(9).normal(size=(50, 61)), np.eye(61)[:3], -np.eye(61)[:3], np.ones(61)])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    shape = widen(np.array([[0, 57, 2], [0, 32, 1], [32, 57, 1]]), np.arange(57))
+    rows, stop = np.zeros((60, 3 * 32), np.uint16), np.zeros(1, np.int64)
+    dense.Cosines(grid.sources(vectors), dense.Packed(grid.targets(vectors), shape)).fill(np.arange(57), rows, stop)
+    spare = (rows[:57, shape.places] - float(ZERO)) / STEPS - vectors @ vectors.T
+    assert spare.min() >= 0
+    assert grid.kind is np.int8 or spare.max() < 4e-4
+
+
+def test_embeddings_are_multiplied_in_bytes(monkeypatch):
+    if not dot.multiplies_bytes():
+        pytest.skip("This processor cannot multiply bytes.")
+    random, narrow, multiply = np.random.default_rng(10), set(), dense.multiply
+    monkeypatch.setattr(dense, "multiply", lambda *given: (narrow.add(given[-1]), multiply(*given)))
+    centres = random.normal(size=(350, 96))
+    source, target = (table(v=list(np.tile(centres, (12, 1)) + random.normal(0, 0.5, (4200, 96)))) for _ in "st")
+    agree(source, target, checked=100, attributes={"v": {"type": "vector"}})
+    assert narrow == {True}
 
 
 @pytest.mark.parametrize("measure", ["gap", "coverage", "jaccard"])
@@ -201,8 +231,19 @@ def test_copies_of_a_target_make_up_for_excluded_ones():
     agree(source, target, checked=60, **keys)
 
 
+def test_the_edits_of_two_spellings_are_counted_ahead(monkeypatch, always_ahead):
+    random, filled, fill = np.random.default_rng(11), set(), AllEdits.fill
+    monkeypatch.setattr(AllEdits, "fill", lambda *given: (filled.add(given[0].slot["term"]), fill(*given)))
+    source, target = (table(a=words(random, n, 50, 3, ""), b=words(random, n, 9, 25, "")) for n in (130, 1500))
+    agree(source, target, checked=130, attributes={key: {"type": "spelling"} for key in "ab"}, missing="skip")
+    assert filled == {0, 1}
+
+
+@pytest.mark.parametrize("ahead", [False, True])
 @pytest.mark.parametrize("letters", [list("abç日"), [chr(0x4E00 + i) for i in range(70)]])
-def test_spellings_longer_than_a_machine_word(letters):
+def test_spellings_longer_than_a_machine_word(letters, ahead, request):
+    if ahead:
+        request.getfixturevalue("always_ahead")
     random = np.random.default_rng(3)
     names = ["".join(random.choice(letters, length)) for length in [1, 31, 32, 33, 63, 64, 65, 127, 128, 129, 200] * 2]
     rows, keys = table(name=names), {"attributes": {"name": {"type": "spelling"}}, "k": 3}
