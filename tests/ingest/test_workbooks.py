@@ -1,5 +1,7 @@
 """What a workbook holds besides plain values."""
 
+import re
+import zipfile
 from datetime import time, timedelta
 
 import openpyxl
@@ -8,6 +10,7 @@ import xlsxwriter
 
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.ingest import same_table
+from nearkin.tasks.ingest.readers import sheet_xml
 
 
 def saved(tmp_path, rows, merged=(), **cells):
@@ -61,6 +64,45 @@ def test_durations_and_times_of_day(read, tmp_path):
     saved(tmp_path, [["takes", "opens"], [timedelta(minutes=30), time(9, 30)], [timedelta(hours=26), time(21)]])
     kinds = {"takes": "number", "opens": "endpoint"}
     assert read(None, kinds, name="t.xlsx") == [[1800, 93_600], [time(9, 30), time(21)]]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [],
+        [(r' r="\w+"', "")],
+        [(r"<(/?)(?=\w)", r"<\1x:"), ("xmlns=", "xmlns:x=")],
+        [('"', "'"), ("><(?!/[vtf])", ">\n <")],
+    ],
+    ids=["as it is", "no addresses", "prefixes", "indents"],
+)
+def test_any_spelling_of_a_sheets_xml(read, tmp_path, monkeypatch, rules):
+    monkeypatch.setattr(sheet_xml, "_BLOCK_BYTES", 300)
+    saved(tmp_path, [["takes", "sum", "brand"], [timedelta(hours=26), "=1<2", "Sony"], [timedelta(0), 2]], ["C2:C3"])
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as old, zipfile.ZipFile(tmp_path / "u.xlsx", "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).decode()
+            for rule in rules if "sheet1" in name else ():
+                xml = re.sub(*rule, xml)
+            new.writestr(name, xml)
+    assert read(None, {"takes": "number", "brand": "text"}, name="u.xlsx") == [[93_600, 0], ["Sony", "Sony"]]
+    assert '"=1<2" (row 2)' in read.fault(None, {"sum": "number"}, name="u.xlsx")
+
+
+def test_a_blank_in_another_format_could_be_a_merged_cell(read, tmp_path):
+    def cell(text):
+        return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+
+    rows = [cell("id") + cell("x"), cell("a") + cell("Sony"), cell("b") + "<table:covered-table-cell/>"]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml", f'<office:spreadsheet><table:table table:name="S">{table}</table:table></office:spreadsheet>'
+        )
+    assert read(None, {"id": "id"}, name="t.ods") == [["a", "b"]]
+    assert "(row 3).\nSave the workbook as XLSX" in read.fault(None, {"x": "text"}, name="t.ods")
 
 
 def test_a_far_cell(read, tmp_path):

@@ -1,21 +1,27 @@
 """What a sheet's XML says beyond its values: formats, merged cells, formulas and how far the cells reach.
 
-fastexcel gives none of these, and openpyxl refuses many workbooks that Excel opens.
+fastexcel gives none of these, and openpyxl refuses many workbooks that Excel opens. Regular expressions pick out the
+few cells that matter, since a parser that visits every cell takes longer than reading the values does.
 """
 
+import html
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from typing import IO
 from xml.etree import ElementTree
-from xml.parsers import expat
 
-from xlsxwriter.utility import xl_cell_to_rowcol
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 _BUILT_IN = {"9": "0%", "10": "0.00%", "45": "mm:ss", "46": "[h]:mm:ss", "47": "mm:ss.0"}
 _BUILT_IN |= dict.fromkeys(("18", "19", "20", "21"), "h:mm")
-_DIGITS = "0123456789"
+_BLOCK_BYTES = 2**23
+_FILLED = re.compile(r'<c r="([A-Z]+)\d+"[^>]*+><[vfi]')
+_LAST_FILLED = re.compile(r'(?s).*<c r="[A-Z]+(\d+)"[^>]*+><[vfi]')
+_MERGED = re.compile(r"<mergeCell [^>]*?ref=.(\w+):(\w+)")
+_KEY, _ELEMENT = re.compile(r'(\w+)="([^"]*)"'), re.compile(r"<(f|v|is)\b[^>]*>([^<]*)")
 Cells = dict[int, dict[int, str]]
 
 
@@ -30,92 +36,70 @@ class SheetFacts:
     merged: list[tuple[range, range]] = field(default_factory=list)
     """The rows and the columns of each merged range."""
     filled: int = 0
-    lowest: tuple[int, int] = (0, 0)
-    """The row and the column of a filled cell in the last row."""
-    rightmost: tuple[int, int] = (0, 0)
-    """The column and the row of a filled cell in the last column."""
+    height: int = 0
+    width: int = 0
+    zeros: Cells = field(default_factory=lambda: defaultdict(dict))
+    has_results: bool = False
+    """The formulas that give 0, and whether any gives something else."""
 
 
 def read_facts(parts: zipfile.ZipFile, sheet: str) -> SheetFacts:
     book = ElementTree.fromstring(parts.read("xl/workbook.xml"))
-    scan = _Scan(_styles(parts) if "xl/styles.xml" in parts.namelist() else {})
+    styles = _styles(parts) if "xl/styles.xml" in parts.namelist() else {}
+    # A cell that has one of those styles, or a formula.
+    telling = rf"""(?s)<c r="(\w+)"([^>]*? s="(?:{"|".join(styles)})"[^>]*+(?<!/)|[^>]*+(?=><f))>(.*?)</c>"""
+    facts = SheetFacts()
     with parts.open(_part_of(parts, book, sheet)) as content:
-        scan.parser.ParseFile(content)
-    scan.end_cell()
+        for xml in _blocks(content):
+            if (letters := _FILLED.findall(xml)) and (last := _LAST_FILLED.match(xml)):
+                facts.filled, facts.height = facts.filled + len(letters), max(facts.height, int(last[1]))
+                facts.width = max(facts.width, *(xl_cell_to_rowcol(f"{own}1")[1] + 1 for own in set(letters)))
+            for corners in _MERGED.findall(xml):
+                (top, left), (bottom, right) = map(xl_cell_to_rowcol, corners)
+                facts.merged.append((range(top, bottom + 1), range(left, right + 1)))
+            for address, keys, inside in re.findall(telling, xml) if styles or "<f" in xml else ():
+                _note(facts, address, dict(_KEY.findall(keys)), dict(_ELEMENT.findall(inside)), styles)
     # XlsxWriter saves 0 for every formula, and asks the program that opens the file to work them out.
-    if not scan.has_results and any(calc.get("fullCalcOnLoad") in ("1", "true") for calc in book.findall("{*}calcPr")):
-        for column, formulas in scan.zeros.items():
-            scan.facts.uncalculated[column] |= formulas
-    return scan.facts
+    if not facts.has_results and any(c.get("fullCalcOnLoad") in ("1", "true") for c in book.findall("{*}calcPr")):
+        for column, formulas in facts.zeros.items():
+            facts.uncalculated[column] |= formulas
+    return facts
 
 
-@cache
-def _column_number(letters: str) -> int:
-    return int(xl_cell_to_rowcol(letters + "1")[1])
+def _note(facts: SheetFacts, address: str, keys: dict[str, str], texts: dict[str, str], styles: dict[str, str]) -> None:
+    """`keys` are a cell's attributes, and `texts` those of its formula `f`, its value `v` and its inline text `is`."""
+    row, column = xl_cell_to_rowcol(address)
+    value, is_number = texts.get("v", "").strip(), keys.get("t", "n") == "n"
+    if "f" in texts and "is" not in texts:
+        # A formula may well give an empty text.
+        is_unsaved = not value and (is_number or "v" not in texts)
+        facts.has_results |= not is_unsaved and value != "0"
+        if is_unsaved or not facts.has_results:
+            (facts.uncalculated if is_unsaved else facts.zeros)[column][row] = f"={html.unescape(texts['f'])}"
+    if (code := styles.get(keys.get("s", ""))) and value and is_number and (text := _as_shown(float(value), code)):
+        facts.shown[column][row] = text
 
 
-class _Scan:
-    """One pass over the cells. Only those with a formula or a telling format have their text read."""
+def _blocks(content: IO[bytes]) -> Iterator[str]:
+    """The XML in blocks of whole rows, as Excel writes it: no prefixes or indents, and each cell's address first."""
+    rest, row, column = b"", -1, -1
 
-    def __init__(self, styles: dict[str, str]) -> None:
-        self.facts, self.styles = SheetFacts(), styles
-        self.zeros: Cells = defaultdict(dict)
-        self.has_results = False
-        self.row = self.column = -1
-        self.cell: dict[str, str] = {}
-        self.texts: dict[str, list[str]] = {}
-        self.parser = expat.ParserCreate()
-        self.parser.StartElementHandler = self._start
+    def addressed(tag: re.Match[str]) -> str:
+        nonlocal row, column
+        keys = tag[2].replace("'", '"')
+        given = "".join(re.findall(r'\sr="(\w+)"', keys))
+        if tag[1] == "row":
+            row, column = int(given or row + 2) - 1, -1
+            return tag[0]
+        row, column = xl_cell_to_rowcol(given) if given else (row, column + 1)
+        return f'<c r="{xl_rowcol_to_cell(row, column)}"{keys}'
 
-    def _start(self, name: str, keys: dict[str, str]) -> None:
-        if ":" in name:
-            name = name.partition(":")[2]
-        if name in ("c", "row") and self.texts:
-            self.end_cell()
-        if name == "c":
-            self.cell = keys
-            self.column = _column_number(keys["r"].rstrip(_DIGITS)) if "r" in keys else self.column + 1
-        elif name in ("v", "is"):
-            facts = self.facts
-            facts.filled += 1
-            if self.row > facts.lowest[0]:
-                facts.lowest = self.row, self.column
-            if self.column > facts.rightmost[0]:
-                facts.rightmost = self.column, self.row
-            if self.texts or self.cell.get("s") in self.styles:
-                self._listen(name)
-        elif name == "f" and self.cell:
-            self._listen(name)
-        elif name == "row":
-            self.row, self.column = int(keys.get("r", self.row + 2)) - 1, -1
-        elif name == "mergeCell" and ":" in keys.get("ref", ""):
-            (top, left), (bottom, right) = map(xl_cell_to_rowcol, keys["ref"].split(":"))
-            self.facts.merged.append((range(top, bottom + 1), range(left, right + 1)))
-
-    def _listen(self, name: str) -> None:
-        self.parser.CharacterDataHandler = self.texts.setdefault(name, []).append
-        self.parser.EndElementHandler = self._stop_listening
-
-    def _stop_listening(self, name: str) -> None:
-        self.parser.CharacterDataHandler = self.parser.EndElementHandler = None
-        if name.endswith("sheetData"):
-            self.cell = {}
-
-    def end_cell(self) -> None:
-        texts = {name: "".join(pieces).strip() for name, pieces in self.texts.items()}
-        value, is_number = texts.get("v", ""), self.cell.get("t", "n") == "n"
-        self.texts = {}
-        if "f" in texts and "is" not in texts:
-            # A formula may well give an empty text.
-            if not value and (is_number or "v" not in texts):
-                self.facts.uncalculated[self.column][self.row] = f"={texts['f']}"
-            elif value == "0":
-                self.zeros[self.column][self.row] = f"={texts['f']}"
-            else:
-                self.has_results = True
-        code = self.styles.get(self.cell.get("s", ""))
-        if code and value and is_number and (text := _as_shown(float(value), code)):
-            self.facts.shown[self.column][self.row] = text
+    while block := rest + (more := content.read(_BLOCK_BYTES)):
+        rows, end, rest = block.rpartition(b"row>") if more else (block, b"", b"")
+        xml = (rows + end).decode(errors="replace")
+        if re.search(r'<c\b((?<!><c)|(?! r="))', xml) or ":row" in xml or ":mergeCell" in xml:
+            xml = re.sub(r"<(row|c)\b([^>]*)", addressed, re.sub(r"\s*(</?)(?:\w+:)?", r"\1", xml))
+        yield xml
 
 
 def _styles(parts: zipfile.ZipFile) -> dict[str, str]:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from xml.etree.ElementTree import ParseError
-from xml.parsers.expat import ExpatError
 
 import fastexcel
 import numpy as np
@@ -19,6 +18,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed, nearest, quoted
+from nearkin.tasks.common.arrays import nulls
 from nearkin.tasks.ingest.cells import blanked, spelled, trimmed
 from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header, matches
 from nearkin.tasks.ingest.readers.sheet_xml import SheetFacts, read_facts
@@ -29,6 +29,7 @@ _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}
 # fastexcel sets aside memory for every cell up to the last, filled or not.
 _MAX_EMPTY_CELLS = 20_000_000
 _UNCALCULATED = "without a worked-out value", "Open the workbook in Excel or LibreOffice, and save it again."
+_UNCHECKED = "blank, merged or without a worked-out value", "Save the workbook as XLSX, where nearkin can tell which."
 
 
 def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
@@ -44,22 +45,22 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 
         name = _named(book.sheet_names, spec, file.label) or _fittest(book.sheet_names, grid, spec, wanted, file.label)
         return grid(name).sheet(spec, wanted)
-    except (fastexcel.FastExcelError, ParseError, ExpatError, zipfile.BadZipFile) as error:
+    except (fastexcel.FastExcelError, ParseError, zipfile.BadZipFile) as error:
         reason = str(error).splitlines()[0]
         remedy = "Save it again as XLSX or CSV or, if it is a zip archive, unpack it."
         raise JobError(f"{file.label} can't be read as a workbook: {reason}. {remedy}") from None
 
 
-def _facts(content: bytes, name: str, label: str) -> SheetFacts:
+def _facts(content: bytes, name: str, label: str) -> SheetFacts | None:
     """There are none for a workbook that is not XLSX."""
-    facts = SheetFacts()
-    if content.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(content)) as parts:
-            facts = read_facts(parts, name) if "xl/workbook.xml" in parts.namelist() else facts
-    if (facts.lowest[0] + 1) * (facts.rightmost[0] + 1) > _MAX_EMPTY_CELLS + 10 * facts.filled:
-        far = dict.fromkeys(xl_rowcol_to_cell(*cell) for cell in (facts.lowest, facts.rightmost[::-1]))
+    parts = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    if not parts or "xl/workbook.xml" not in parts.namelist():
+        return None
+    facts = read_facts(parts, name)
+    if facts.height * facts.width > _MAX_EMPTY_CELLS + 10 * facts.filled:
+        corner = xl_rowcol_to_cell(facts.height - 1, facts.width - 1)
         raise JobError(
-            f"{label} has only {facts.filled:,} filled cells, but reaches to {' and '.join(far)}. "
+            f"{label} has only {facts.filled:,} filled cells, but spans A1:{corner}. "
             "Delete the stray cell that lies so far from the table, which may hold just a space."
         )
     return facts
@@ -68,8 +69,9 @@ def _facts(content: bytes, name: str, label: str) -> SheetFacts:
 class _Grid:
     """A sheet's cells as text, from its first row and its first filled column."""
 
-    def __init__(self, book: fastexcel.ExcelReader, name: str, facts: SheetFacts, label: str) -> None:
-        self.book, self.name, self.facts, self.label = book, name, facts, label
+    def __init__(self, book: fastexcel.ExcelReader, name: str, facts: SheetFacts | None, label: str) -> None:
+        self.book, self.name, self.facts, self.label = book, name, facts or SheetFacts(), label
+        self.is_xlsx = facts is not None
         loaded = self._load("string")
         batch, errors = loaded.to_arrow_with_errors()
         self.left = loaded.selected_columns[0].absolute_index if batch.num_columns else 0
@@ -108,7 +110,11 @@ class _Grid:
             for column, cells in self.facts.uncalculated.items()
             if 0 <= column - self.left < len(columns)
         ]
-        part = Part(columns, range(start + 1, start + 1 + len(columns[0])), flaws)
+        part = Part(columns, range(start + 1, start + 1 + len(columns[0])), flaws).without_empty_rows()
+        for place, column in enumerate(() if self.is_xlsx else part.columns):
+            if 0 < column.null_count < len(column):
+                blanks = np.asarray(part.rows)[nulls(column)].tolist()
+                flaws.append(Flaw(*_UNCHECKED, dict.fromkeys(blanks, headers[place]), place))
         return Sheet(self.label, headers, lambda: iter([part]), point=False, pointed=pointed)
 
     def _columns(self, start: int) -> tuple[list[pa.Array], set[int]]:
@@ -118,13 +124,10 @@ class _Grid:
         floats, truths = self._load("float").to_arrow().columns, self._load("boolean").to_arrow().columns
         texts, numbers, pointed = [], [], set()
         for place, (text, number, truth) in enumerate(zip(self.texts, floats, truths, strict=False)):
-            is_number = pc.and_(truth.is_valid(), pc.invert(pc.is_in(text, pa.array(["true", "false"]))))
-            number = blanked(number, pc.invert(is_number))
+            number = blanked(number, pc.or_(truth.is_null(), pc.is_in(text, pa.array(["true", "false"]))))
             if pc.not_equal(pc.floor(number), number)[start:].true_count:
                 pointed.add(place)
-            own = self.facts.shown[place + self.left] | dict.fromkeys(
-                self.facts.uncalculated.get(place + self.left, ())
-            )
+            own = self.facts.shown[place + self.left] | dict.fromkeys(self.facts.uncalculated[place + self.left])
             texts.append(_with(pc.coalesce(spelled(number), text), own))
             numbers.append(_with(number, dict.fromkeys(own)))
         columns = []
