@@ -19,6 +19,11 @@ class JobError(Exception):
         super().__init__(*faults)
         self.faults = faults
 
+    @classmethod
+    def without_data(cls, message: str) -> "JobError":
+        """For a message that quotes no data, and so is its own outline."""
+        return cls(Fault(message, message))
+
     def __str__(self) -> str:
         return "\n\n".join(self.faults)
 

@@ -19,10 +19,13 @@ def init(
     target_table: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
-    quoting: Literal["doubled", "backslash", "none"] | None = None,
+    quoting: Literal["doubled", "backslash", "escaped", "none"] | None = None,
+    quote: str | None = None,
+    header: str | None = None,
     header_row: int | None = None,
     decimal: Literal[".", ","] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    years_from: int | None = None,
     neighbours: bool = False,
     different: bool = False,
     meaning: bool = False,
@@ -52,12 +55,18 @@ def init(
         What stands between the cells of a text file. Default: detected.
     quoting
         How a text file writes a quotation mark in a cell. Default: detected.
+    quote
+        The quotation mark round a text file's cells. Default: detected.
+    header
+        The column names, with commas between them, for a file that has none.
     header_row
         The number of the row with the column names. Default: detected.
     decimal
         The decimal mark, where the numbers read both ways.
     date_order
-        Whether the day or the month comes first, where the dates read both ways.
+        Whether the day, the month or the year comes first, where the dates read several ways.
+    years_from
+        The earliest year that two digits may stand for.
     neighbours
         Compare the rows by their columns, even if the table looks like ratings.
     different
@@ -71,15 +80,11 @@ def init(
     from nearkin.tasks.propose.guess import Allowed
     from nearkin.tasks.propose.job_text import write_job
 
-    reading: dict[str, object] = {
-        "sheet": sheet,
-        "table": table,
-        "query": query,
-        "encoding": encoding,
-        "delimiter": delimiter,
-    }
-    reading |= {"quoting": quoting, "header_row": header_row, "decimal": decimal, "date_order": date_order}
-    reading = {key: value for key, value in reading.items() if value}
+    options: dict[str, object] = {"sheet": sheet, "table": table, "query": query, "encoding": encoding}
+    options |= {"delimiter": delimiter, "quoting": quoting, "quote": quote, "header_row": header_row}
+    options |= {"header": header and [name.strip() for name in header.split(",")]}
+    options |= {"decimal": decimal, "date_order": date_order, "years_from": years_from}
+    reading = {key: value for key, value in options.items() if value}
     tables = {"source": {"path": source} | reading}
     if target_table:
         own = {key: value for key, value in reading.items() if key != "query"}
@@ -93,9 +98,7 @@ def init(
             tables, out, Allowed(ratings=not neighbours, linking=not different, meaning=meaning), force=force
         )
     except JobError as error:
-        keys = re.findall(
-            r"`(sheet|table|query|encoding|delimiter|quoting|header_row|decimal|date_order)[:`]", str(error)
-        )
+        keys = re.findall(f"`({'|'.join(options)})[:`]", str(error))
         hints = (f"For `nearkin init`, that is --{key.replace('_', '-')}." for key in dict.fromkeys(keys))
         raise JobError(*error.faults, *hints) from None
     print(without_secrets(text), flush=True)

@@ -3,6 +3,7 @@
 from pydantic import Field, field_validator
 
 from nearkin.schemas.job.base import Settings
+from nearkin.schemas.queries import one_select
 from nearkin.schemas.wording import quoted
 
 
@@ -21,19 +22,13 @@ class Checks(Settings):
     @field_validator("sql")
     @classmethod
     def _only_queries(cls, queries: dict[str, str | None]) -> dict[str, str | None]:
-        return {name: query and _one_select(name, query) for name, query in queries.items()}
+        return {name: query and _checked(name, query) for name, query in queries.items()}
 
 
-def _one_select(name: str, query: str) -> str:
-    """The query without its semicolon, so that it can be a subquery."""
+def _checked(name: str, query: str) -> str:
     import duckdb
 
     try:
-        statements = duckdb.extract_statements(query)
+        return one_select(query)
     except duckdb.ParserException as error:
-        raise ValueError(f"{quoted(name)} is not SQL. {str(error).splitlines()[0]}") from None
-    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-        raise ValueError(f"{quoted(name)} is not one SELECT. A check may only read the result")
-    data = query.encode()
-    ends = [start for start, _ in duckdb.tokenize(query) if data[start : start + 1] == b";"]
-    return data[: min(ends, default=len(data))].decode().strip()
+        raise ValueError(f"{quoted(name)} is not SQL that a check can run. {str(error).splitlines()[0]}") from None

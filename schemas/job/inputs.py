@@ -75,10 +75,12 @@ class Input(Settings):
     """What stands between the cells of a text file, or `tab`. Default: comma, semicolon, tab, bar or `::`, as fits."""
     quoting: Literal["doubled", "backslash", "escaped", "none"] | None = None
     """A text file's cells are in quotes (`doubled`, `backslash`) or not (`escaped`, `none`). Default: as fits."""
+    quote: Literal['"', "'"] | None = None
+    """The quotation mark round a text file's cells. Default: as fits."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where every value reads both ways, as 1.234 does."""
-    date_order: Literal["dmy", "mdy"] | None = None
-    """Whether 03/04/2026 has the day or the month first. Needed only where every date reads both ways."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """Whether 03/04/05 has the day, the month or the year first. Needed only where every date reads several ways."""
     years_from: int | None = Field(None, ge=1000, le=9900)
     """A year of two digits falls in the hundred years from this one. Default: 1940."""
     encoding: str | None = None

@@ -40,3 +40,5 @@ class ColumnSpec:
     filled: bool = False
     unique: bool = False
     checks: Sequence[Check] = ()
+    hemispheres: str = ""
+    """For degrees, the letters that may stand for plus and minus: NS or EW."""

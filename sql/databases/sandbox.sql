@@ -1,4 +1,5 @@
 -- Readies a database for an input's `sql`: it has the view `input`, and can reach no file, server or Python object.
+-- The view lacks the faulty rows, which validation reports or sets aside.
 create temporary view input as
 select * exclude ({{ row }})
 from {{ table | name }}

@@ -57,21 +57,17 @@ def offsets(texts: pa.Array) -> np.ndarray:
 
 def trimmed(texts: pa.Array) -> pa.Array:
     """Without spaces at either end, and null where nothing is left."""
-    bounds = offsets(texts)
-    if _may_be_padded(texts, bounds):
+    if _may_be_padded(texts):
         texts = pc.utf8_trim(texts, _PADDING)
-        bounds = offsets(texts)
-    empty = bounds[1:] == bounds[:-1]
+    empty = np.diff(offsets(texts)) == 0
     return blanked(texts, pa.array(empty)) if empty.any() else texts
 
 
-def _may_be_padded(texts: pa.Array, bounds: np.ndarray) -> bool:
+def _may_be_padded(texts: pa.Array) -> bool:
     """Looking at the bytes is far quicker than trimming, which few columns need."""
-    if bounds[0] == bounds[-1]:
-        return False
-    content = np.frombuffer(texts.buffers()[2], np.uint8)
+    bounds, content = offsets(texts), np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     # As signed bytes, both spaces and all that is not ASCII are small.
-    if content[bounds[0] : bounds[-1]].view(np.int8).min() > ord(" "):
+    if content[bounds[0] : bounds[-1]].view(np.int8).min(initial=127) > ord(" "):
         return False
     first, last = content.take(bounds[:-1], mode="clip"), content.take(bounds[1:] - 1, mode="clip")
     return bool(_BEGINS.take(first).any() or _ENDS.take(last).any())
@@ -79,10 +75,7 @@ def _may_be_padded(texts: pa.Array, bounds: np.ndarray) -> bool:
 
 def may_begin_with(texts: pa.Array, letters: bytes) -> bool:
     """False if no text begins with one of these ASCII letters. It is far quicker than a regular expression."""
-    bounds = offsets(texts)
-    if bounds[0] == bounds[-1]:
-        return False
-    first = np.frombuffer(texts.buffers()[2], np.uint8).take(bounds[:-1], mode="clip")
+    first = np.frombuffer(texts.buffers()[2] or b" ", np.uint8).take(offsets(texts)[:-1], mode="clip")
     return any((first == letter).any() for letter in letters)
 
 

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -11,31 +9,16 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import ColumnSpec
-from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.threads import ahead
 from nearkin.tasks.ingest.cells import offsets, plain
 from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.ingest.names import ROW, locate, mentioned, stored_names
-from nearkin.tasks.ingest.parsing.candidates import Setting
 from nearkin.tasks.ingest.parsing.formats import SAMPLE, Survey, decide
+from nearkin.tasks.ingest.parsing.numbers import signed_degrees
 from nearkin.tasks.ingest.parsing.values import present, read_values
-from nearkin.tasks.ingest.readers.arrow_types import storable, valid_text
+from nearkin.tasks.ingest.readers.arrow_types import mended, storable
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Flaw, Part, Sheet, cell_too_large, folded
 from nearkin.tasks.ingest.table import Table
-
-_AMBIGUITIES = {
-    "decimal": ("a decimal mark or a thousands separator", '`decimal: "."` or `decimal: ","`'),
-    "date_order": ("the day or the month first", "`date_order: dmy` or `date_order: mdy`"),
-}
-
-
-def ambiguity(label: str, column: str, survey: Survey) -> str:
-    """The message for a column whose values fit two formats."""
-    meanings, keys = _AMBIGUITIES[survey.best()[0].setting]
-    return (
-        f"{label}: column {quoted(column)} is ambiguous: {quoted(survey.doubt)} could have {meanings}, "
-        f"and no other value settles it.\nAdd {keys} beside the table's path in the job."
-    )
 
 
 class Conversion:
@@ -66,7 +49,6 @@ class Conversion:
     def forget(self) -> None:
         """Discards what the rows so far have shown."""
         self.surveys: dict[int, list[tuple[ColumnSpec | None, Survey]]] = {}
-        self.ambiguous: list[Survey] = []
         self.stale = True
         self._learnt: set[tuple[int, Survey]] = set()
 
@@ -85,26 +67,17 @@ class Conversion:
 
     def finish(self) -> None:
         """Tells the table what the last reading found."""
-        self.table.guessed |= self._guessed()
+        first, *others = (sheet.guessed for sheet in self.sheets)
+        self.table.guessed |= first if all(other == first for other in others) else {}
         for place, surveys in self.surveys.items():
             for need, survey in surveys:
                 if need and not survey.optional:
                     self.table.styles[self.names[place], need.kind] = survey.style
                 # Left as text, such a column would be compared as text.
-                filtered = folded(self.names[place]) in self._in_query
-                if survey in self.ambiguous and (filtered or not survey.optional):
-                    self.table.faults.append(ambiguity(self.table.label, self.names[place], survey))
-                elif survey.century_in_doubt and (filtered or not survey.optional):
-                    self.table.faults.append(
-                        f"{self.table.label}: column {quoted(self.names[place])} is ambiguous: its years have two "
-                        "digits, and could be in either century.\n"
-                        "Add the earliest possible year beside the table's path in the job, as `years_from: 1930`."
-                    )
-
-    def _guessed(self) -> dict[str, str]:
-        """The guesses that hold for every file."""
-        first, *others = (sheet.guessed for sheet in self.sheets)
-        return first if all(other == first for other in others) else {}
+                if survey.ambiguity and (folded(self.names[place]) in self._in_query or not survey.optional):
+                    self.table.faults.append(survey.fault(self.table.label, self.names[place]))
+                elif survey.has_zeros and survey.format.kind == "number":
+                    self.table.fix_places(self.names[place], *survey.places)
 
     def _is_used(self, place: int) -> bool:
         """Where nothing is asked of a table yet, as when a job is being proposed, any column may be used."""
@@ -141,8 +114,8 @@ class Conversion:
 
     def _cleaned(self, place: int, column: pa.Array, rows: np.ndarray) -> pa.Array:
         needs = self.needs[place]
-        if self.sheets[0].typed and not needs and self.spec.data is None:
-            column = valid_text(column)
+        if self.sheets[0].typed and not needs:
+            column = mended(column, check_text=self.spec.data is None)
         if needs or self.spec.missing_value:
             column = plain(column)
         column = storable(column)
@@ -156,6 +129,8 @@ class Conversion:
         # A placeholder such as 0 or -1 may well be somebody's id.
         if any(need.kind == "id" for need in needs):
             return column if pa.types.is_nested(column.type) else read_values(column, "id")
+        if column.type == pa.string() and (hemispheres := max((need.hemispheres for need in needs), default="")):
+            column = signed_degrees(column, hemispheres)
         blanks = self.spec.missing_value
         # `where` must see NaN and an attribute's own placeholders as the blanks that they are in a text file.
         if filtered := self._in_query and folded(self.names[place]) in self._in_query and column.type != pa.string():
@@ -167,25 +142,25 @@ class Conversion:
         if column.type != pa.string():
             return []
         pointed = any(place in sheet.pointed for sheet in self.sheets)
-        given = cast(
-            dict[Setting, str | None],
-            {"decimal": "." if pointed else self.spec.decimal, "date_order": self.spec.date_order},
-        )
+        spec = self.spec.model_copy(update={"decimal": "."}) if pointed else self.spec
         # A table that no job reads yet, and a column that `sql` works on, are typed as far as they can be.
         keep_zeros = bool(self.asked) and not (self.spec.sql and folded(self.names[place]) in self._in_query)
-        survey = partial(Survey, given=given, years_from=self.spec.years_from, keep_zeros=keep_zeros)
         if not needs:
-            return [] if typed else [(None, survey(None, self.spec.missing_value))]
+            return [] if typed else [(None, Survey(None, spec, spec.missing_value, keep_zeros=keep_zeros))]
         kinds = {"number", "date", "boolean", "vector", "endpoint"} | (
             set() if typed or len(needs) > 1 else {"text", "list", "any"}
         )
-        return [(n, survey(n.kind, [*n.blanks, *self.spec.missing_value])) for n in needs if n.kind in kinds]
+        return [
+            (need, Survey(need.kind, spec, [*need.blanks, *spec.missing_value], keep_zeros=keep_zeros))
+            for need in needs
+            if need.kind in kinds
+        ]
 
     def _decide(self) -> bool:
         """Whether any format changed."""
         surveys = [survey for column in self.surveys.values() for _, survey in column]
         before = [(survey.format, survey.style) for survey in surveys]
-        self.ambiguous = decide(surveys, self.table.point)
+        decide(surveys, self.table.point)
         return before != [(survey.format, survey.style) for survey in surveys]
 
     def _typed(self, columns: list[pa.Array], rows: np.ndarray) -> tuple[list[pa.Array], bool]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.delivery import is_postgres
 from nearkin.schemas.job.inputs import Input, is_url, without_secrets
 from nearkin.schemas.wording import nearest
@@ -45,8 +45,7 @@ def find_files(spec: Input) -> list[File]:
         raise JobError(f"{shown} is a folder with no Parquet files. Name a file, or a pattern such as {shown}*.csv.")
     beside = [] if is_url(path) else [other.name for other in Path(path).parent.glob("*")]
     remedy = nearest(Path(path).name, beside) or "Correct the path in the job, which is relative to the job file."
-    fault = f"{without_secrets(path)}: there is no such file. {remedy}"
-    raise JobError(Fault(fault, fault))
+    raise JobError.without_data(f"{without_secrets(path)}: there is no such file. {remedy}")
 
 
 def _matches(root: str, pattern: str) -> list[str]:

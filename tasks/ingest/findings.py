@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.schemas.tables import ColumnSpec, Kind
+from nearkin.tasks.ingest.parsing.dates import SPAN
 
 _REMEDIES: dict[Kind, tuple[str, str]] = {
     "number": ("not numbers", "Correct the rows, or list the values that mean blank under `missing_value`."),
@@ -35,6 +36,12 @@ _CAUSES: list[tuple[tuple[Kind, ...], str, str, str]] = [
         r"\d:\d\d( ?[AaPp][Mm])? [A-Z]{3,5}( \d{4})?$",
         "in an ambiguous time zone",
         "Several zones share such a name. Write the offset in its place, such as +05:30.",
+    ),
+    (
+        ("date", "endpoint"),
+        SPAN,
+        "spans of time",
+        "Give the start and the end a column each or, if that is an offset, write 2026-03-31T10:15-05:00.",
     ),
     (
         ("date",),

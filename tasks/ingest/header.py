@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
-from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed
 from nearkin.tasks.ingest.parsing.dates import parse_date
@@ -17,6 +17,7 @@ HEADER_WITHIN = 50
 _LONGEST_NAME = 1000
 Row = Sequence[str]
 _NO_UNIT = re.compile(r"[-–—?.]*|n/?a|nan|null|none|unknown|#.*|\\N", re.IGNORECASE)
+_USUAL_NAME = re.compile(r"(?i)^$|(\b|_)(id|name|title|text|user|item|category|label|type|description|tags)(\b|_)")
 
 
 class NoHeader(JobError):
@@ -45,20 +46,26 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], spec: Input, label
     """The column names, and how many rows stand above the data: titles, notes, the header and a row of units."""
     rows = [[cell.strip() for cell in row] for row in rows]
     if not any(map(any, rows)):
-        empty = f"{label} is empty. It needs a header and at least one row."
-        raise JobError(Fault(empty, empty))
+        raise JobError.without_data(f"{label} is empty. It needs a header and at least one row.")
     if spec.header:
         return list(spec.header), _rows_above_data(rows, spec.header, label)
     if spec.header_row and not any(map(any, rows[spec.header_row - 1 : spec.header_row])):
         raise JobError(f"{label}: header_row is {spec.header_row}, but that row is empty. Correct it in the job.")
     index = spec.header_row - 1 if spec.header_row else _likeliest(rows, wanted)
     header, below = rows[index], [row for row in rows[index + 1 :] if any(row)]
-    if not (spec.header_row or matches(header, wanted)) and _is_data(header, below):
+    is_guessed = not (spec.header_row or matches(header, wanted))
+    if is_guessed and _is_data(header, below):
         raise NoHeader(
             f"{label}: row {index + 1} should be the header, but looks like the rows below it. Beside the table's path "
             f"in the job, name the {len(header)} columns, as in `header: [user, item, rating]`, or add "
             f"`header_row: {index + 1}` if these are the names.",
             len(header),
+        )
+    if is_guessed and below and not _shows_names(header, below):
+        log.warning(
+            "%s: row %d (%s) is taken as the header, though it could be a row like the others. If it is one, "
+            "name the columns with `header`.",
+            *(label, index + 1, listed(header, 5)),
         )
     if below[1:] and below[0] is rows[index + 1] and _is_units(below[0], below[1:]):
         units = listed([cell for cell in below[0] if cell], 5)
@@ -126,6 +133,14 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     return any(among)
 
 
+def _shows_names(row: Row, below: Sequence[Row]) -> bool:
+    """True if some cell of the row is a usual name, is blank, or differs from all below it in having digits or none."""
+    return any(
+        _USUAL_NAME.search(top) or {bool(re.search(r"\d", cell)) for cell in cells} == {not re.search(r"\d", top)}
+        for top, cells in _columns(row, below)
+    )
+
+
 def _belongs(top: str, cells: Sequence[str]) -> bool:
     """True for a text that recurs below, differs from one there only in its digits, or is a date above dates."""
     if not re.search(r"\d", top):
@@ -152,5 +167,5 @@ def _is_units(row: Row, below: Sequence[Row]) -> bool:
     above_numbers = [top not in cells and _mostly_numbers(cells) for top, cells in words]
     in_brackets = [bool(re.fullmatch(r"(?i)\(.*\)|\[.*\]|units?:?", top)) for top, _ in words]
     if not words:
-        return "-" in row and set(row) <= {"", "-"}
+        return bool(re.fullmatch("-+", "".join(row)))
     return any(above_numbers) and all(map(max, above_numbers, in_brackets))

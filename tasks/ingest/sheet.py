@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.errors import JobError
 
 MAX_CELL_BYTES = 1_000_000
 MAX_COLUMNS = 20_000
@@ -34,8 +35,8 @@ class Flaw:
         """For the rows, if any, that could not be split into the columns. Their cells are null."""
         remedy = (
             "Give each row as many cells as the header (in JSON Lines, one object), put quotes round a cell that holds "
-            "the delimiter, and remove notes below the table. `delimiter`, `quoting` and `header_row` in the job "
-            "override what was found."
+            "the delimiter, and remove notes below the table. `delimiter`, `quoting`, `quote` and `header_row` in the "
+            "job override what was found."
         )
         return [cls("not in step with the table's columns", remedy, texts)] if texts else []
 
@@ -85,6 +86,10 @@ class Sheet:
     guessed: dict[str, str] = field(default_factory=dict)
     """The reading keys that were guessed and that a job should state. Reading the parts may add to them."""
 
+    def mapped(self, change: Callable[[Part], Part], **others: Any) -> "Sheet":
+        """The sheet with each part changed, and with these other fields."""
+        return replace(self, parts=lambda: map(change, self.parts()), **others)
+
 
 class ReadAgain(Exception):
     """A late row has shown that the parts so far were split wrongly. The next reading will be right."""
@@ -97,8 +102,7 @@ def folded(name: str) -> str:
 
 
 def cell_too_large(where: str) -> JobError:
-    fault = (
+    return JobError.without_data(
         f"{where} has a cell of more than {MAX_CELL_BYTES:,} bytes, which is the limit. "
         "Shorten it, or look there for a quotation mark that is never closed."
     )
-    return JobError(Fault(fault, fault))

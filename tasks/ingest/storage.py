@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from nearkin.schemas.errors import Fault, JobError
+from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import is_url, without_secrets
 from nearkin.tasks.common.paths import first_bytes, holds_database, open_descriptor
 
@@ -74,7 +74,7 @@ class File:
                 if type(error) is not OSError or error.errno:
                     raise
                 fault = f"{self.label}: the compressed file is damaged or cut short. Copy it again."
-                raise JobError(Fault(fault, fault)) from None
+                raise JobError.without_data(fault) from None
 
     @contextmanager
     def local(self) -> Iterator[Path]:
@@ -169,7 +169,7 @@ def reaching(location: str) -> Iterator[None]:
         else:
             # The text of a client's error can quote the request, with its credentials.
             raise OSError(f"{shown} could not be read ({name}).") from None
-        raise JobError(Fault(f"{shown}: {fault}", f"{shown}: {fault}")) from None
+        raise JobError.without_data(f"{shown}: {fault}") from None
 
 
 def _is_known(url: str) -> bool:

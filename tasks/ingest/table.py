@@ -2,8 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -69,6 +71,12 @@ class Table:
             remedy += " Name the column that identifies a row with `id:`, or number the rows with `id: null`."
         missing = f"{self.label} has no column {quoted(column)}, which {key} needs."
         raise JobError(Fault(f"{missing} {remedy}", missing))
+
+    def faulty_rows(self) -> pa.Table:
+        return pa.table({ROW: np.concatenate([np.zeros(0, np.int64), *(finding.rows for finding in self.findings)])})
+
+    def listed_columns(self) -> str:
+        return listed([f"{name} {of}" for name, of in self.columns.items()], 30, quote=False)
 
     def locate(self, row: int) -> tuple[str, int]:
         """The file that holds a ROW, and its number as the user sees it there."""
@@ -144,6 +152,11 @@ class Table:
             with self.db.cursor() as cursor:
                 cursor.register("spellings", pa.table({"old": old, "new": new}))
                 cursor.execute(sql.render("ingest/respell", table=self.name, column=column, row=ROW))
+
+    def fix_places(self, column: str, places: int) -> None:
+        """Makes a column of numbers such as 1.10 and 2.25 a decimal, which keeps the last zero, if they fit one."""
+        with suppress(duckdb.ConversionException, duckdb.BinderException):
+            self.db.execute(f"alter table {sql.name(self.name)} alter {sql.name(column)} type decimal(15, {places})")
 
     def remove(self, rows: np.ndarray) -> None:
         if self.held is not None:

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
 from nearkin.schemas.errors import Fault, JobError
 from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.queries import one_select
 from nearkin.schemas.tables import ColumnSpec
-from nearkin.schemas.wording import listed
-from nearkin.tasks.common.database import Connection, connect
+from nearkin.tasks.common.database import connect
 from nearkin.tasks.ingest.conversion import Conversion
 from nearkin.tasks.ingest.loading import load
 from nearkin.tasks.ingest.names import ROW, locate
@@ -26,9 +25,10 @@ def transformed(
 ) -> tuple[list[Sheet], Input]:
     """The query's rows as the one sheet of `table`, and the keys that are still to be applied to them."""
     raw = _load_raw(table, sheets, spec, needs)
-    _lock_down(raw)
+    raw.db.register("faulty_rows", raw.faulty_rows())
+    raw.db.execute(sql.render("databases/sandbox", table=raw.name, row=ROW, any_faulty=bool(raw.findings)))
     with _reported(raw):
-        query = _one_select(raw.db, str(spec.sql))
+        query = one_select(str(spec.sql))
         headers = raw.db.duck.sql(query).columns
     table.label, table.guessed = f"{raw.label} after `sql`", raw.guessed
     table.raw = raw if raw.findings else None
@@ -57,20 +57,6 @@ def _load_raw(table: Table, sheets: list[Sheet], spec: Input, needs: Sequence[Co
     return raw
 
 
-def _lock_down(raw: Table) -> None:
-    """Makes the view `input`, without the faulty rows, which validation reports or sets aside."""
-    faulty = np.concatenate([np.zeros(0, np.int64), *(finding.rows for finding in raw.findings)])
-    raw.db.register("faulty_rows", pa.table({ROW: faulty}))
-    raw.db.execute(sql.render("databases/sandbox", table=raw.name, row=ROW, any_faulty=len(faulty) > 0))
-
-
-def _one_select(db: Connection, query: str) -> str:
-    kinds = [statement.type for statement in db.duck.extract_statements(query)]
-    if kinds != [duckdb.StatementType.SELECT]:
-        raise duckdb.InvalidInputException("It must be one SELECT. A PIVOT must list its values with IN.")
-    return query
-
-
 @contextmanager
 def _reported(raw: Table) -> Iterator[None]:
     try:
@@ -80,7 +66,6 @@ def _reported(raw: Table) -> Iterator[None]:
     # An error in the middle of the rows arrives through Arrow.
     except (duckdb.Error, pa.ArrowInvalid, OSError) as error:
         failed = f"{raw.label}: the query in `sql` fails."
-        columns = listed([f"{name} {of}" for name, of in raw.columns.items()], 30, quote=False)
         reason = str(error).partition("\n\n")[0]
-        advice = f"It reads the table `input` and nothing else, in DuckDB's SQL. The columns are {columns}."
+        advice = f"It reads only the table `input`, in DuckDB's SQL. The columns are {raw.listed_columns()}."
         raise JobError(Fault(f"{failed} {reason}\n{advice}", failed)) from None

@@ -12,11 +12,11 @@ from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import ColumnSpec
-from nearkin.schemas.wording import listed, quoted
+from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest.names import ROW, mentioned, syntax_nodes
 from nearkin.tasks.ingest.parsing.dates import parse_date
-from nearkin.tasks.ingest.parsing.formats import Survey, decide
+from nearkin.tasks.ingest.parsing.formats import surveyed
 from nearkin.tasks.ingest.table import Table
 
 _FAILURES = duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError
@@ -25,9 +25,8 @@ _FAILURES = duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError
 def apply_where(table: Table, spec: Input) -> None:
     """A row that could not be read stays unless the condition is false, so that its fault is not hidden."""
     where = str(spec.where)
-    faulty = np.concatenate([np.zeros(0, np.int64), *(finding.rows for finding in table.findings)])
     with table.db.cursor() as cursor:
-        cursor.execute("set session timezone = 'UTC'").register("faulty", pa.table({ROW: faulty}))
+        cursor.execute("set session timezone = 'UTC'").register("faulty", table.faulty_rows())
         try:
             # Parsing it as an expression keeps it from being anything more.
             condition = str(duckdb.SQLExpression(where))
@@ -36,11 +35,10 @@ def apply_where(table: Table, spec: Input) -> None:
             except (duckdb.BinderException, duckdb.ConversionException):
                 _delete(table, cursor, condition, _typed_texts(table, spec))
         except _FAILURES as error:
-            columns = listed([f"{name} {of}" for name, of in table.columns.items()], 30, quote=False)
             raise JobError(
                 *table.faults,
                 f"{table.label}: the condition `where: {where}` fails. {str(error).splitlines()[0]}\n"
-                f"Write it in DuckDB's SQL, with text in 'single quotes'. The columns are {columns}.",
+                f"Write it in DuckDB's SQL, with text in 'single quotes'. The columns are {table.listed_columns()}.",
             ) from None
         kept = cursor.table(f"from faulty semi join {sql.name(table.name)} using ({ROW})")[ROW]
     table.findings = [finding.among(np.isin(finding.rows, kept)) for finding in table.findings]
@@ -63,9 +61,8 @@ def _typed_texts(table: Table, spec: Input) -> dict[str, pa.Array]:
     for column in (name for name, of in table.columns.items() if of == "VARCHAR" and name.lower() in named):
         [texts] = table.read([ColumnSpec(column, "text", "where")])
         for kind in ("number", "date"):
-            survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order}, spec.years_from)
-            survey.learn(texts.unique())
-            if not decide([survey], table.point) and not survey.misses[survey.format]:
+            survey = surveyed(texts.unique(), kind, spec, table.point)
+            if not survey.ambiguity and not survey.misses[survey.format]:
                 typed[column] = survey.read(texts)[1]
                 break
     return typed

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.arrays import nulls
 from nearkin.tasks.ingest.cells import is_number
-from nearkin.tasks.ingest.parsing.values import present
+from nearkin.tasks.ingest.parsing.numbers import signed_degrees
+from nearkin.tasks.ingest.parsing.values import present, read_values
 from nearkin.tasks.neighbours.attributes.numeric import halves
 from nearkin.tasks.propose.guess import Guess
 from nearkin.tasks.propose.profile import Column
@@ -36,7 +38,7 @@ _TAXON = (
 def combine(guesses: list[Guess]) -> list[Guess]:
     """The guesses for one table's columns, with one in place of each pair that is a place or an interval."""
     for first, second, stem in _pairs(guesses, _LATITUDE, _LONGITUDE):
-        if all(is_number(c.type) and -most <= c.low <= c.high <= most for c, most in ((first, 90), (second, 180))):
+        if _are_degrees(first, "NS", 90) and _are_degrees(second, "EW", 180):
             keys = {"type": "location", "lat": first.name, "lon": second.name}
             guesses = _joined(guesses, Guess(stem or "place", [first, second], keys))
     usable = [g for g in guesses if len(g.columns) == 1 and not (g.identifies or g.type in ("categorical", "boolean"))]
@@ -46,6 +48,13 @@ def combine(guesses: list[Guess]) -> list[Guess]:
             name = stem if stem not in ("", "date", "time", "at") else "period"
             guesses = _joined(guesses, Guess(name, [first, second], interval, "two ends of a range"))
     return [_unless_in_a_path(guess, guesses) for guess in guesses]
+
+
+def _are_degrees(column: Column, hemispheres: str, most: int) -> bool:
+    if column.is_text:
+        degrees = read_values(signed_degrees(column.read("text").drop_null(), hemispheres), "number")
+        return bool(pc.less_equal(pc.abs(degrees), most).true_count == len(degrees))
+    return is_number(column.type) and -most <= column.low <= column.high <= most
 
 
 def _pairs(guesses: list[Guess], firsts: set[str], seconds: set[str]) -> list[tuple[Column, Column, str]]:

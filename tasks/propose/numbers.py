@@ -79,8 +79,7 @@ def _are_identifiers(column: Column) -> bool:
 def guess_written(column: Column, written: Written) -> Guess:
     guess = Guess.of(column, "numeric" if written.kind == "number" else "date")
     if written.doubt:
-        key = "decimal" if written.kind == "number" else "date_order"
-        return guess.unreadable(f"{quoted(written.doubt)} reads two ways. Add `{key}` beside the table's path")
+        return guess.unreadable(" ".join([*written.doubt.splitlines(), "beside the table's path"]))
     if not written.strays:
         return guess
     one = written.stray_rows == 1

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nearkin import sql
+from nearkin.schemas.queries import as_subquery
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.propose.combined import combine
 from nearkin.tasks.propose.guess import Guess
@@ -34,7 +35,7 @@ class TableGuesses:
     def clean(self, guesses: list[Guess]) -> None:
         """Adds the `sql` that these guesses need."""
         if parts := [f"{guess.cleaning} as {sql.name(guess.columns[0].name)}" for guess in guesses if guess.cleaning]:
-            rows = f"({self.keys['sql'].strip().rstrip(';')})" if self.keys.get("sql") else "input"
+            rows = f"({as_subquery(self.keys['sql'])})" if self.keys.get("sql") else "input"
             self.keys["sql"] = f"select * replace ({', '.join(parts)}) from {rows}"
 
 

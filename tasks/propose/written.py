@@ -24,7 +24,7 @@ class Written:
     """The distinct values that are not of that kind."""
     stray_rows: int
     doubt: str | None
-    """A value that reads two ways, where nothing settles which."""
+    """What nothing settles, and the key that would."""
     is_plain: bool
     """Whether the other values are numbers as SQL reads them."""
 
@@ -37,7 +37,7 @@ def written_values(sample: pa.Array, counted: pa.StructArray, spec: Input, point
     codes = pc.mean(pc.and_not(pc.match_substring_regex(sample, CODE), pc.match_substring(sample, ":"))).as_py() > 0.01
     kinds: list[Kind] = ["date"] if codes else ["number", "date"]
     for kind in kinds:
-        survey = Survey(kind, (), {"decimal": spec.decimal, "date_order": spec.date_order}, spec.years_from)
+        survey = Survey(kind, spec)
         # A glance at the sample spares most columns the reading of all their values.
         glance = _read(survey, sample[:200].value_counts(), point)
         if glance.stray_rows > len(sample[:200]) / 2:
@@ -58,7 +58,7 @@ def written_values(sample: pa.Array, counted: pa.StructArray, spec: Input, point
 def _read(survey: Survey, counted: pa.StructArray, point: bool) -> Written:
     texts, counts = counted.flatten()
     survey.learn(texts)
-    ambiguous = decide([survey], point)
+    decide([survey], point)
     present, values = survey.read(texts)
     stray = pc.and_(present.is_valid(), values.is_null())
     plain = pc.all(pc.match_substring_regex(texts.filter(values.is_valid()), r"^-?\d*\.?\d+$")).as_py()
@@ -67,6 +67,6 @@ def _read(survey: Survey, counted: pa.StructArray, point: bool) -> Written:
         survey.kind,
         present.filter(stray).to_pylist(),
         pc.sum(counts.filter(stray)).as_py() or 0,
-        survey.doubt if ambiguous else None,
+        survey.ambiguity,
         bool(plain) and survey.kind == "number" and survey.style.decimal != ",",
     )

@@ -14,13 +14,19 @@ from nearkin.schemas.job.attributes import FreeText
 from nearkin.schemas.tables import ColumnSpec
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.arrays import to_lists
+from nearkin.tasks.ingest.alike import as_typed, kind_of
 from nearkin.tasks.ingest.parsing.dates import YEARS_FROM
-from nearkin.tasks.ingest.parsing.values import Style
+from nearkin.tasks.ingest.parsing.values import Style, read_values
 from nearkin.tasks.ingest.sheet import folded
 from nearkin.tasks.neighbours.attribute import Attribute
+from nearkin.tasks.neighbours.attributes.base import SIDES
 from nearkin.tasks.results.features import StoredFeatures
 from nearkin.tasks.results.once import once
 from nearkin.tasks.validate import read_validated_row
+
+
+def _has_digit(value: object) -> bool:
+    return isinstance(value, str) and any(map(str.isdigit, value))
 
 
 class QueryEncoder:
@@ -63,6 +69,17 @@ class QueryEncoder:
         except duckdb.CatalogException:
             return {}
 
+    @once
+    def _types(self) -> dict[str, pa.DataType]:
+        """For each source column, its own type or that of the column that it meets, if either is no text."""
+        types = {}
+        for side in SIDES:
+            stored = {field.name: field.type for field in self.db.schema(f"from result.main.{side}")}
+            for attribute in self.features.attributes:
+                if (of := stored.get(attribute.columns(side)[0])) and kind_of(of):
+                    types[attribute.columns("source")[0]] = of
+        return types
+
     def _cell(self, need: ColumnSpec, value: Any) -> tuple[ColumnSpec, Any, list[Style]]:
         """The value with the styles to try on it: that of the source's column, and then the one that nearkin prints."""
         source, own = self.job.source, self._formats.get((need.column, need.kind))
@@ -71,4 +88,9 @@ class QueryEncoder:
         units = [self._formats.get((need.column, "unit")) or ("" if "%" in str(value) else None), ""]
         years_from = source.years_from or YEARS_FROM
         styles = [replace(style, unit=unit, years_from=years_from) for style, unit in product(marks, units)]
+        if need.kind == "text" and _has_digit(value) and (of := self._types.get(need.column)):
+            # As in a table, 2.50 is the category 2.5 where a file types the column.
+            text = pa.array([value.strip()])
+            readings = (read_values(text, kind_of(of) or "text", style=replace(style, unit="")) for style in styles)
+            value = next((as_typed(text, read, of)[0].as_py() for read in readings if not read.null_count), value)
         return replace(need, blanks=[*need.blanks, *source.missing_value]), value, styles

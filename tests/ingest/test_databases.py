@@ -41,7 +41,7 @@ def test_a_table_a_view_and_a_query(shop, read):
     kinds = {"id": "id", "price": "number"}
     assert read(None, kinds, name=shop.url, table="Products") == [["3", "1", "2"], [12.5, 10, 30]]
     assert read(None, kinds, name=shop.url, table="cheap") == [["3", "1"], [12.5, 10]]
-    query = "with p as (select * from products) select id, price * 2 as price, id from p order by name; "
+    query = "with p as (select * from products) select id, price * 2 as price, id from p order by name; -- ;x"
     assert read(None, {"price": "number"}, name=shop.url, query=query, where="price < 60") == [[20, 25]]
     assert read(None, kinds, name=shop.url, table="products", sql="from input limit 1") == [["3"], [12.5]]
 

@@ -70,6 +70,51 @@ def test_a_databases_dump(read):
     assert read("id\tx\na\t\\N\nb\tN", KINDS)[1] == [None, "N"]
 
 
+@pytest.mark.parametrize(
+    ("content", "cells"),
+    [
+        ("id\tx\na\ttwo\\nlines\nb\tC:\\\\temp", ["two\nlines", r"C:\temp"]),
+        ('id,x\na,"two\\\nlines"', ["two\nlines"]),
+        ('id,x\na,"C:\\\\temp"\nb,\\N', [r"C:\temp", None]),
+        ("id,x\na,C:\\\nb,D:\\", ["C:\\", "D:\\"]),
+        ("id,x\na,b\nc,D:\\", ["b", "D:\\"]),
+        ("id|x\na|two\\nlines\nb|\\N", ["two\nlines", None]),
+        ("id\tx\na\tC:\\new\\table", [r"C:\new\table"]),
+        ("id\tx\na\t\\theta + \\alpha", [r"\theta + \alpha"]),
+    ],
+)
+def test_backslashes_are_a_dumps_only_if_all_can_be(read, content, cells):
+    assert read(content, KINDS)[1] == cells
+
+
+@pytest.mark.parametrize("style", [{}, {"quoting": csv.QUOTE_ALL, "doublequote": False, "escapechar": "\\"}])
+def test_single_quotes(read, style):
+    cells, file = [*PIECES, "it's"], io.StringIO()
+    csv.writer(file, quotechar="'", **style).writerows([("id", "x"), *enumerate(cells)])
+    assert read(file.getvalue(), KINDS, quote="'")[1] == cells
+
+
+@pytest.mark.parametrize(
+    ("content", "cells"),
+    [
+        ("'id','x'\n'a','red'\n'b','5\" disc'", ["red", '5" disc']),
+        ("id,x\na,'red, dark'\nb,'it''s'\nc,blue", ["red, dark", "it's", "blue"]),
+        ("id,x\na,'Heroes'\nb,Low", ["'Heroes'", "Low"]),
+        ("id,x\na,'Til Tuesday\nb,Singin'", ["'Til Tuesday", "Singin'"]),
+        ('id,x\n="a",="02134"\nb,"=""007"""\nc,=A1', ["02134", "007", "=A1"]),
+    ],
+)
+def test_marks_round_a_cell_are_told_from_its_text(read, content, cells):
+    assert read(content, KINDS)[1] == cells
+
+
+def test_a_header_that_could_be_a_row_is_named(read, caplog):
+    read.table("Name,Film\nbob,alien", {})
+    assert not caplog.text
+    read.table("alice,dune\nbob,alien", {})
+    assert 'row 1 ("alice", "dune") is taken as the header' in caplog.text
+
+
 @pytest.mark.parametrize(("delimiter", "given"), [("::", None), ("||", None), ("|~|", None), ("§", "§"), ("<>", "<>")])
 def test_a_delimiter_of_several_characters(read, delimiter, given):
     content = 'id_x\na_One: two|three\nb_"c_d"'.replace("_", delimiter)
@@ -105,6 +150,15 @@ def test_a_narrow_tables_header_is_not_the_row_above_it(read, above):
     assert list(read.table(f"{above}\nuser,item,rating\n1,7,3\n2,7,4", {}).columns) == ["user", "item", "rating"]
 
 
+def test_row_names_as_r_writes_them(read):
+    assert read('"mpg" "x"\n"Fiat 128" 32.4 "a b"', {"column_1": "id", "x": "text"}) == [["Fiat 128"], ["a b"]]
+    assert "not in step" in read.fault("id\tx\na\tb\tc", KINDS)
+
+
+def test_a_line_under_the_header_is_no_row(read):
+    assert read("id,x\n--,----\na,red\nb,blue", KINDS)[0] == ["a", "b"]
+
+
 def test_files_that_were_joined_with_their_headers(read):
     assert 'the header again: "id" (row 3)' in read.fault("id,x\na,red\nid,x\nb,blue", KINDS)
 
@@ -118,7 +172,7 @@ def test_a_row_of_units_belongs_to_the_header(read, caplog):
 @pytest.mark.parametrize(
     ("encoding", "cells"),
     [
-        ("cp1252", ["Zürich", "crème brûlée", "£5"]),
+        ("cp1252", ["Zürich", "crème brûlée", "£5", "it´s"]),
         ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
         ("cp1251", ["Москва", "Казань", "Омск"]),
         ("utf-16-le", ["Zürich", "Омск"]),
@@ -140,6 +194,10 @@ def test_one_bad_byte_is_named_by_its_row(read, encoding):
     assert "(row 4)" in read.fault(content, {"id": "id"}, encoding=encoding)
     lines = '{"x": "Köln"}\n{"x": ["caf'.encode() + b'\xe9"]}\n'
     assert "(row 2)" in read.fault(lines, {}, name="t.jsonl", encoding=encoding)
+
+
+def test_one_bad_byte_among_short_japanese_words(read):
+    assert "(row 4)" in read.fault("id,x\na,東京都\nb,大阪府\nc,caf".encode() + b"\xe9\n", KINDS)
 
 
 def test_a_row_of_utf8_in_a_windows_file_is_garbled(read):

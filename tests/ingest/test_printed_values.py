@@ -7,10 +7,11 @@ from decimal import Decimal
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from nearkin.tasks.ingest import read_values
-from nearkin.tasks.ingest.parsing.lists import split_lists
+from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, split_lists
 
 TAGS = ["Oven", "Hot tub, large"]
 
@@ -78,8 +79,32 @@ def test_moments_in_other_zones():
     assert as_kind("date", *texts) == [datetime(2026, 3, 2, 9, 15)] * len(texts)
 
 
-def test_a_span_of_time_is_no_offset():
-    assert as_kind("date", "31/03/2026 09:00-17:00") == [None]
+def test_a_span_of_time_is_no_offset(read):
+    assert as_kind("date", "31/03/2026 09:00:00-17:00", "31/03/2026 22:00-06:00") == [None] * 2
+    assert "a span of time" in read.fault("x\n2026-03-31 10:15-12:00", {"x": "date"})
+    assert as_kind("date", "2026-03-31 10:15:00-05:00", "2026-03-31T10:15-05:00") == [datetime(2026, 3, 31, 15, 15)] * 2
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y.%m.%d", "%y/%m/%d %H:%M"])
+def test_a_year_of_two_digits_may_come_first(read, form):
+    days = [datetime(2026, 3, 31), datetime(2026, 4, 1)]
+    content = "id,x\n" + "\n".join(f"{n},{day:{form}}" for n, day in enumerate(days))
+    assert "`date_order: ymd`" in read.fault(content, {"x": "date"})
+    assert read(content, {"x": "date"}, date_order="ymd") == [days]
+    assert read.table(content, {"id": "id"}).columns["x"] == "VARCHAR"
+    assert read("x\n31-03-26\n01-04-26", {"x": "date"}) == [days]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cut"),
+    [
+        *((text, True) for text in ("['a', 'b', ...]", "[a, b, c...", "['a', 'b", "a, b, …", "[1 2 3 ... 8 9]")),
+        (str(np.array(list("ab") * 600)), True),
+        *((text, False) for text in ("['wait...', '...']", "[HD] and so on...", "Once upon a time..., b", "[a, b]")),
+    ],
+)
+def test_lists_that_were_cut_short(text, is_cut):
+    assert pc.match_substring_regex(text, CUT_SHORT).as_py() == is_cut
 
 
 def test_a_shared_zone_name_is_refused_as_such(read):
@@ -128,6 +153,8 @@ def test_a_day_ends_at_24(read):
 
 def test_amounts_of_time_are_seconds(read):
     assert as_kind("number", "25:30:00", "1 days 01:30:00", "1 day, 1:30:00", "P1DT1H30M") == [91_800] * 4
+    spans = ["1 day", "2 days", "-1 days +02:00:00", "-1 days -02:00:00", "1 year 2 mons 00:00:01"]
+    assert as_kind("number", *spans) == [86_400, 172_800, -79_200, -93_600, 420 * 86_400 + 1]
     assert as_kind("number", timedelta(minutes=30), None) == [1800, None]
     assert '"59:30" (row 4)' in read.fault("x\n1:02:03\n1:10:00\n59:30", {"x": "number"})
     assert read.table("id,x\na,0:30:00", {"id": "id"}).columns["x"] == "VARCHAR"
@@ -147,4 +174,5 @@ def test_narrow_floats_and_decimals_keep_their_digits():
 
 def test_an_uncompared_column_keeps_a_zero_that_counts(read):
     read.table("id,version,price\na,1.9,9.90\nb,1.10,12.25", {"id": "id"})
-    assert read.db.rows("select version, price from t") == [("1.9", 9.9), ("1.10", 12.25)]
+    assert read.db.rows("select version, price from t") == [("1.9", Decimal("9.90")), ("1.10", Decimal("12.25"))]
+    assert read.db.rows("select price::text from t") == [("9.90",), ("12.25",)]

@@ -1,6 +1,7 @@
 """Tables that other programs saved: each gives the clean result, or a message that names the cause."""
 
 import json
+from datetime import date
 
 import numpy as np
 import openpyxl
@@ -179,3 +180,49 @@ def test_a_guess_leaves_out_what_it_would_misread():
 def test_whole_floats_can_be_ids():
     rows = pa.table({"id": [101.0, 205.0], "x": [1, 5]})
     assert nearkin.neighbours(rows)["target_id"].to_pylist() == [205, 101]
+
+
+def test_degrees_may_name_their_hemisphere():
+    plain, named = (
+        table(lat=[5.5, -3, 1], lon=[-10.2, -9, -20]),
+        table(lat=["5.5° N", "S 3", "1"], lon=["10.2 W", "9W", "19°59'60\" w"]),
+    )
+    place = {"place": {"type": "location", "lat": "lat", "lon": "lon"}}
+    assert guess_job({"source": {"data": named}})["attributes"]["place"]["type"] == "location"
+    assert distances(named, plain, attributes=place, k=1) == [0, 0, 0]
+
+
+def test_tags_that_were_cut_short_are_a_fault():
+    with pytest.raises(nearkin.JobError, match=r"cut short.*row 2"):
+        distances(table(x=["['a']", "['a', 'b', ...]"]), attributes={"x": "tags"})
+
+
+def test_turkish_capitals_are_the_same_category():
+    towns = table(x=["İZMİR", "İzmir", "DİYARBAKIR", "Diyarbakır"])
+    assert (
+        distances(towns, attributes={"x": "categorical", "y": {"type": "tags", "source": "x", "target": "x"}}, k=1)
+        == [0] * 4
+    )
+
+
+def test_a_query_finds_a_typed_category_in_any_spelling(tmp_path):
+    rows = table(size=[1.5, 2.5], day=[date(2026, 1, 2), date(2026, 3, 31)], version=["1.10", "1.1"])
+    job = {"source": rows, "attributes": dict.fromkeys(["size", "day", "version"], "categorical")}
+    with nearkin.run(job, out=tmp_path / "r.duckdb") as result:
+        found = result.query({"size": "2.50", "day": "31/03/2026", "version": "1.1"}, k=1)
+        assert found.to_pylist() == [{"target_id": "b", "rank": 1, "distance": 0}]
+        assert result.query({"version": "1.100"}, k=1)["distance"].to_pylist() == [1]
+
+
+@pytest.mark.parametrize("orient", ["columns", "split", "table"])
+def test_a_table_in_one_json_object_is_not_one_row(read, orient):
+    content = pd.DataFrame({"id": ["a", "b"], "x": [1, 2]}).to_json(orient=orient)
+    assert 'orient="records"' in read.fault(content, {}, name="t.json")
+    assert read('{"x": ["a", "b"]}', {"x": "list"}, name="t.json") == [[["a", "b"]]]
+
+
+def test_a_last_zero_reaches_the_export(tmp_path):
+    (tmp_path / "t.csv").write_text("id,x,version\na,1,1.10\nb,2,2.25")
+    with nearkin.run({"source": tmp_path / "t.csv", "attributes": X}, out=tmp_path / "r.duckdb") as result:
+        result.export(tmp_path / "out.csv", columns="version")
+    assert '"a",1.10,"b",2.25' in (tmp_path / "out.csv").read_text()

@@ -11,6 +11,7 @@ from decimal import Decimal
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 
@@ -29,6 +30,11 @@ def test_sparks_timestamps_do_not_wrap(read, tmp_path):
     days = [datetime(9999, 12, 31), datetime(1, 1, 1)]
     pq.write_table(pa.table({"x": days}), tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
     assert read(None, {"x": "date"}, name="t.parquet") == [days]
+
+
+def test_an_arrow_file(read, tmp_path):
+    pyarrow.feather.write_feather(pa.table({"id": ["007"], "x": [1.5]}), tmp_path / "t.feather")
+    assert read(None, ID | {"x": "number"}, name="t.feather") == [["007"], [1.5]]
 
 
 def test_an_infinite_date_is_a_fault(read):
@@ -64,6 +70,12 @@ def test_an_unused_column_takes_a_type_that_older_clients_know(read, values, sto
 def test_bad_bytes_in_an_unused_column(read, tmp_path):
     pq.write_table(pa.table({"id": ["a"], "x": pa.array([b"caf\xe9"]).view(pa.string())}), tmp_path / "t.parquet")
     assert read(None, ID, name="t.parquet") == [["a"]]
+
+
+def test_an_unused_column_that_duckdb_would_refuse(read):
+    twice = pa.array([[("k", 1), ("k", 2)]], pa.map_(pa.string(), pa.int64()))
+    assert read(pa.table({"id": ["a"], "m": twice, "d": pa.array([2**62], pa.duration("s"))}), ID) == [["a"]]
+    assert read.db.rows("select m, d > interval 1000 years from t") == [({"k": 2}, True)]
 
 
 def test_vectors_of_halves(read):

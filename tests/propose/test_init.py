@@ -83,7 +83,7 @@ def test_a_product_sheet_gets_a_job_that_runs(init, capsys):
 
 def test_an_ambiguous_column_is_left_out_with_the_key_that_settles_it(init, capsys):
     assert types(init("x,day\n1,03/04/2026\n1,04/05/2026\n3,04/05/2026")) == {"x": "numeric"}
-    assert "Add `date_order`" in capsys.readouterr().out
+    assert "Add `date_order: dmy`" in capsys.readouterr().out
 
 
 def test_two_tables_share_columns_or_bounds(init):

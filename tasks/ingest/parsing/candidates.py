@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,8 +11,6 @@ import pyarrow.compute as pc
 from nearkin.schemas.tables import Kind
 from nearkin.tasks.ingest.parsing.dates import parse_date
 from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, parse_number
-
-Setting = Literal["decimal", "date_order"]
 
 
 @dataclass(frozen=True)
@@ -23,10 +21,6 @@ class Format:
     """The decimal mark or the date order. None reads only values that are the same under either."""
     narrow: bool = False
     """Integers as they are spelled, or days with no time."""
-
-    @property
-    def setting(self) -> Setting:
-        return "decimal" if self.kind == "number" else "date_order"
 
 
 TEXT, WHOLE, BOOLEAN, TIME = Format("text"), Format("number", narrow=True), Format("boolean"), Format("endpoint")

@@ -1,7 +1,6 @@
 """Dates and times of day as people and programs write them."""
 
 import re
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
@@ -9,6 +8,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 MOMENT = pa.timestamp("us")
 TIME_OF_DAY = pa.time64("us")
@@ -51,6 +51,9 @@ _FORMS = [
     )
 ]
 MONTH = r"^(\d{4}[-/年]\d\d?月?|\w+\.?[- /]\d{4})$"
+_SHORT_DATE = r"^(?P<first>\d\d)(?P<mark>[-/.])(?P<second>\d\d?)[-/.](?P<last>\d\d?)(?:$|[ T,])"
+# 10:15-12:00 is more often two times than a time and its offset, which programs write with seconds or after a T.
+SPAN = r" \d\d?[:.h]\d\d-\d\d?([:.h]\d\d)?$"
 
 
 @cache
@@ -62,11 +65,13 @@ def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> da
     """The moment, in UTC if the text names an offset or a zone. A month stands for its first day.
 
     `order` says whether 03/04/2026 is `dmy` or `mdy`. `either` reads such a date only where one order is impossible,
-    and None only where both give the same day.
+    and None only where both give the same day. With `ymd`, a year of two digits comes first.
     """
     text = " ".join(text.split())
+    if (order == "ymd" or text[:2] > "31") and re.match(_SHORT_DATE, text):
+        text = f"{_in_full(text[:2], years_from)}{text[2:]}"
     found = next(filter(None, (form.fullmatch(text) for form in _compiled_forms())), None)
-    if not found:
+    if not found or re.search(SPAN, text):
         return None
     parts = found.groupdict()
     if "first" in parts:
@@ -79,17 +84,18 @@ def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> da
     else:
         day = int(parts.get("day", 1))
         month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"].lower(), 0)
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year = years_from + (year - years_from) % 100
     with suppress(ValueError, OverflowError, KeyError, OSError):
-        moment = datetime(year, month, day)
+        moment = datetime(_in_full(parts["year"], years_from), month, day)
         if parts.get("hour"):
             moment += _since_midnight(parts)
             if zone := _zone(parts):
                 return moment.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None)
         return moment
     return None
+
+
+def _in_full(year: str, years_from: int) -> int:
+    return years_from + (int(year) - years_from) % 100 if len(year) == 2 else int(year)
 
 
 def parse_time(text: str) -> int | None:
@@ -116,23 +122,39 @@ def _zone(parts: dict[str, str]) -> tzinfo | None:
     if parts["sign"]:
         offset = timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
         if offset > timedelta(hours=12 if parts["sign"] == "-" else 14):
-            raise ValueError("no zone lies so far off: 09:00-17:00 is a span of time")
+            raise ValueError("no zone lies so far off")
         return timezone(-offset if parts["sign"] == "-" else offset)
     if name := parts["zone"]:
         return ZoneInfo(name) if "/" in name else timezone(timedelta(hours=_ZONES[name.lower()]))
     return None
 
 
-def century_in_doubt(years: Collection[int]) -> bool:
-    """True if years that were written with two digits would lie closer together in another hundred years.
+class ShortYears:
+    """What a column's dates with two-digit years leave in doubt."""
 
-    With none from 40 to 68, where programs disagree on the century, the usual reading is not doubted.
-    """
-    ordered = sorted(years)
-    if not any(YEARS_FROM <= year <= 1968 for year in ordered):
-        return False
-    widest_gap = max((later - earlier for earlier, later in pairwise(ordered)), default=0)
-    return widest_gap > ordered[0] + 100 - ordered[-1]
+    def __init__(self) -> None:
+        self.years: set[int] = set()
+        self.dates: set[tuple[str, ...]] = set()
+
+    def note(self, texts: pa.Array, values: pa.Array) -> None:
+        short = pc.invert(pc.match_substring_regex(texts, r"\d{4}"))
+        self.years.update(pc.year(values.filter(short).drop_null()).unique().to_pylist())
+        dates = pc.extract_regex(texts.filter(short).unique(), _SHORT_DATE).drop_null()
+        self.dates.update(zip(*(part.to_pylist() for part in dates.flatten()), strict=True))
+
+    def may_come_first(self) -> bool:
+        """True if the dates fit `ymd`, and their first numbers vary too little to be plainly days or months."""
+        firsts, marks, seconds, lasts = ({date[place] for date in self.dates} for place in range(4))
+        if not self.dates or max(map(int, seconds)) > 12 or not all(0 < int(last) <= 31 for last in lasts):
+            return False
+        # With hyphens, the year comes first more often.
+        return max(firsts) > "31" or len(firsts) < len(lasts) * (2 if "-" in marks else 1)
+
+    def may_change_century(self) -> bool:
+        """True if they would lie closer together in another hundred years, and programs disagree on some: 40 to 68."""
+        years = sorted(self.years)
+        widest_gap = max((later - earlier for earlier, later in pairwise(years)), default=0)
+        return any(YEARS_FROM <= year <= 1968 for year in years) and widest_gap > years[0] + 100 - years[-1]
 
 
 def plain_dates(texts: pa.Array) -> pa.Array | None:
@@ -141,5 +163,6 @@ def plain_dates(texts: pa.Array) -> pa.Array | None:
         with suppress(pa.ArrowInvalid):
             # A cast that fails is slow, so the first values go ahead.
             texts[:16].cast(pa.timestamp("us", zone))
-            return texts.cast(pa.timestamp("us", zone)).cast(MOMENT)
+            if not (zone and pc.match_substring_regex(texts, SPAN).true_count):
+                return texts.cast(pa.timestamp("us", zone)).cast(MOMENT)
     return None

@@ -7,28 +7,28 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import Kind
+from nearkin.schemas.wording import quoted
 from nearkin.tasks.ingest.cells import blanked
-from nearkin.tasks.ingest.parsing.candidates import (
-    BOOLEAN,
-    OPTIONAL,
-    REQUIRED,
-    TEXT,
-    TIME,
-    WHOLE,
-    Format,
-    Setting,
-    commonest_unit,
-    kinds_of,
-)
-from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, century_in_doubt
+from nearkin.tasks.ingest.parsing import candidates
+from nearkin.tasks.ingest.parsing.candidates import BOOLEAN, OPTIONAL, REQUIRED, TEXT, TIME, WHOLE, Format
+from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, ShortYears
 from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, whole_numbers
 from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present, times_of_day
 
 SAMPLE = 500
-CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$)"
+# Text that only looks like a number: +4420, 02134, a long id, 1E5, and the point (1,2).
+CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$|\(\d+,(\d|\d{4,})\)$)"
 # Where these signs stand before an amount, its comma parts the thousands.
 _POINTED = r"\.|^[-(]?(US)?[$£¥₹]"
+_UNSETTLED = "and no other value settles it.\nAdd"
+_AMBIGUITIES = {
+    "number": f'{{}} could have a decimal mark or a thousands separator, {_UNSETTLED} `decimal: "."` or `decimal: ","`',
+    "date": f"{{}} could have the day or the month first, {_UNSETTLED} `date_order: dmy` or `date_order: mdy`",
+    "year": "its two-digit years could come first or last.\nAdd `date_order: ymd`, or else `dmy` or `mdy`,",
+    "century": "its two-digit years fit two centuries.\nAdd the earliest possible year, as in `years_from: 1930`,",
+}
 
 
 class Survey:
@@ -38,30 +38,28 @@ class Survey:
     takes one that reads all of it without loss, or stays text. One that is needed as text must keep its spelling.
     """
 
-    def __init__(
-        self,
-        kind: Kind | None,
-        blanks: Sequence[str],
-        given: dict[Setting, str | None],
-        years_from: int | None = None,
-        *,
-        keep_zeros: bool = False,
-    ) -> None:
+    def __init__(self, kind: Kind | None, spec: Input, blanks: Sequence[str] = (), *, keep_zeros: bool = False) -> None:
         """With `keep_zeros`, a column such as 1.9, 1.10 is no column of numbers, as 1.10 would become 1.1."""
-        self.kind, self.blanks, self.years_from, self.keep_zeros = kind, blanks, years_from, keep_zeros
+        self.kind, self.spec, self.blanks, self.keep_zeros = kind, spec, blanks, keep_zeros
         self.optional = kind in OPTIONAL
         formats = OPTIONAL[kind] if self.optional else REQUIRED[kind]
-        self.misses = {f: 0 for f in formats if not f.choice or given[f.setting] in (None, f.choice)}
+        given = {"number": spec.decimal, "date": spec.date_order}
+        self.misses = {f: 0 for f in formats if not f.choice or given[f.kind] in (None, f.choice)}
         self.witness = kind != "any" and len(self.misses) == len(formats)
         """Whether its values alone choose its format, so that the choice says something of the other columns."""
         self.format = TEXT
         self.unit = ""
         self.doubt: str | None = None
         """A value that two formats read differently."""
+        self.ambiguity: str | None = None
+        """What nothing settles, and the key that would."""
+        self.places: set[int] = set()
+        """How many digits its fractions have."""
+        self.has_zeros = False
+        """Whether a fraction of two digits or more ends in a zero."""
         self._words: set[str] = set()
         self._filled = False
-        self._short_years: set[int] = set()
-        self._decimals: dict[str, set[tuple[int, bool]]] = {".": set(), ",": set()}
+        self._short_years = ShortYears()
 
     @property
     def style(self) -> Style:
@@ -69,11 +67,7 @@ class Survey:
 
     def _style(self, format: Format) -> Style:
         decimal, order = (format.choice if format.kind == kind else None for kind in ("number", "date"))
-        return Style(decimal, order, self.unit, self.years_from or YEARS_FROM)
-
-    @property
-    def century_in_doubt(self) -> bool:
-        return self.format.kind == "date" and not self.years_from and century_in_doubt(self._short_years)
+        return Style(decimal, order or self.spec.date_order, self.unit, self.spec.years_from or YEARS_FROM)
 
     def read(self, texts: pa.Array, format: Format | None = None) -> tuple[pa.Array, pa.Array]:
         """The texts that are not blank, and their values: null where the format does not fit."""
@@ -89,8 +83,7 @@ class Survey:
             return texts, blanked(texts, pc.invert(is_whole)).cast(pa.int64())
         values = times_of_day(texts) if format == TIME else converted(texts, format.kind, self._style(format))
         if format.kind == "date":
-            short = pc.invert(pc.match_substring_regex(texts, r"\d{4}"))
-            self._short_years.update(pc.year(values.filter(short).drop_null()).unique().to_pylist())
+            self._short_years.note(texts, values)
             # 2011-12 may as well be a season.
             values = blanked(values, pc.match_substring_regex(texts, MONTH)) if self.optional else values
         if format.narrow:
@@ -98,9 +91,9 @@ class Survey:
             values = blanked(days, pc.not_equal(days.cast(values.type), values))
         elif self.optional and format.kind == "number":
             # 64 GB would lose its measure, and tags may be numbers with commas between them.
-            lossy = r"[^-.\d]" if self.kind == "any" else f"{MEASURE}[-)]?$|:|^-?PT?\\d"
+            lossy = r"[^-.\d]" if self.kind == "any" else f"{MEASURE}[-)]?$|:|^-?PT?\\d| day| mon| year"
             values = blanked(values, pc.match_substring_regex(texts, f"{CODE}|{lossy}"))
-            if self.keep_zeros and format.choice and not self.unit and self._zeros_count(texts, format.choice):
+            if self.keep_zeros and format.choice and not self.unit and self._loses_zeros(texts, values, format.choice):
                 values = pa.nulls(len(values), values.type)
         elif self.optional and format == BOOLEAN:
             values = blanked(values, pc.match_substring_regex(texts, r"^\d"))
@@ -111,15 +104,13 @@ class Survey:
         """Whether a number with no sign fits the column's unit."""
         return self.unit not in SIGNED
 
-    def _zeros_count(self, texts: pa.Array, mark: str) -> bool:
-        """True once the column has shown a last zero, as in 1.10, that no fixed number of decimals explains."""
-        at = pc.find_substring(texts, mark)
-        places, zero = pc.subtract(pc.binary_length(texts), pc.add(at, 1)), pc.ends_with(texts, "0")
-        seen = self._decimals[mark]
-        for padded, rows in ((True, zero), (False, pc.invert(zero))):
-            counts = places.filter(pc.and_(rows, pc.greater_equal(at, 0))).unique().to_pylist()
-            seen.update((count, padded and count > 1) for count in counts)
-        return any(padded for _, padded in seen) and len({count for count, _ in seen}) > 1
+    def _loses_zeros(self, texts: pa.Array, values: pa.Array, mark: str) -> bool:
+        """True once the column has shown a last zero, as in 1.10, that no fixed number of places explains."""
+        fractions = texts.filter(pc.and_(values.is_valid(), pc.match_substring(texts, mark)))
+        places = pc.subtract(pc.binary_length(fractions), pc.add(pc.find_substring(fractions, mark), 1))
+        self.places.update(places.unique().to_pylist())
+        self.has_zeros |= pc.and_(pc.ends_with(fractions, "0"), pc.greater(places, 1)).true_count > 0
+        return self.has_zeros and len(self.places) > 1
 
     def learn(self, texts: pa.Array) -> None:
         """Counts the texts that each format fails to read."""
@@ -131,14 +122,11 @@ class Survey:
         late, self._filled = self._filled, self._filled or bool(first)
         if self.optional and first:
             # Most columns are settled by their first value.
-            kinds = kinds_of(first[0])
+            kinds = candidates.kinds_of(first[0])
             self.misses = {format: count for format, count in self.misses.items() if format.kind in kinds}
-        if (
-            not self.unit
-            and self.kind in (None, "number", "endpoint")
-            and any(format.kind == "number" for format in self.misses)
-        ):
-            self.unit = commonest_unit(filled, late=late)
+        may_have_unit = self.kind in (None, "number", "endpoint") and any(f.kind == "number" for f in self.misses)
+        if may_have_unit and not self.unit:
+            self.unit = candidates.commonest_unit(filled, late=late)
         if BOOLEAN in self.misses and self.optional:
             self._words.update(pc.utf8_lower(filled).unique()[:9].to_pylist())
         for format in list(self.misses):
@@ -170,26 +158,39 @@ class Survey:
     @property
     def open(self) -> bool:
         """Whether later values could still decide the format, without failing the present one."""
-        return bool(self.misses) and len(self.best()) != 1
+        return bool(self.misses) and (len(self.best()) != 1 or bool(self.ambiguity))
+
+    def settle(self, formats: Sequence[Format]) -> None:
+        """Takes the first of the formats that are left. An ambiguous column that needs no type stays text."""
+        first, self.ambiguity = formats[0] if formats else TEXT, None
+        if first.kind == "date" and not self.spec.date_order and self._short_years.may_come_first():
+            self.ambiguity = _AMBIGUITIES["year"]
+        elif len(formats) > 1:
+            self.ambiguity = _AMBIGUITIES[first.kind].format(quoted(self.doubt))
+        elif first.kind == "date" and not self.spec.years_from and self._short_years.may_change_century():
+            self.ambiguity = _AMBIGUITIES["century"]
+        self.format = TEXT if self.ambiguity and self.optional else first
+
+    def fault(self, label: str, column: str) -> str:
+        return f"{label}: column {quoted(column)} is ambiguous: {self.ambiguity} beside the table's path in the job."
 
 
-def decide(surveys: Sequence[Survey], point: bool) -> list[Survey]:
-    """Sets each format, and returns the columns that stay ambiguous. Those that need no type stay text.
+def decide(surveys: Sequence[Survey], point: bool) -> None:
+    """Sets each format. Where a column's own values leave two, the table's other columns settle it if they agree.
 
-    Where a column's own values leave two formats, the table's other columns settle it if they agree. `point` is true if
-    the file's format implies a decimal point, as commas between the cells do.
+    `point` is true if the file's format implies a decimal point, as commas between the cells do.
     """
     best = [survey.best() for survey in surveys]
     shown = {own[0].choice for survey, own in zip(surveys, best, strict=True) if len(own) == 1 and survey.witness}
-    ambiguous = []
     for survey, formats in zip(surveys, best, strict=True):
-        if len(formats) > 1:
-            hints = shown | ({"."} if point and re.search(_POINTED, survey.doubt or "") else set())
-            hinted = [format for format in formats if format.choice in hints]
-            if len(hinted) == 1:
-                formats = hinted
-            else:
-                ambiguous.append(survey)
-                formats = [] if survey.optional else formats
-        survey.format = formats[0] if formats else TEXT
-    return ambiguous
+        hints = shown | ({"."} if point and re.search(_POINTED, survey.doubt or "") else set())
+        hinted = [format for format in formats if format.choice in hints]
+        survey.settle(hinted if len(hinted) == 1 else formats)
+
+
+def surveyed(texts: pa.Array, kind: Kind | None, spec: Input, point: bool, blanks: Sequence[str] = ()) -> Survey:
+    """The survey of one column by itself."""
+    survey = Survey(kind, spec, blanks)
+    survey.learn(texts)
+    decide([survey], point)
+    return survey

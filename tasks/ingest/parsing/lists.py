@@ -31,6 +31,11 @@ _ITEM = re.compile(
     r"|(?P<bare>[^,]+))\s*,?",
     re.DOTALL,
 )
+# A list with dots in place of items, or one that is never closed.
+CUT_SHORT = (
+    r"""[,;|\[]\s*(\.\.\.|…)\s*([,;\]})]|$)|^[\w.(]*\[(.*['"\d])\s+(\.\.\.|…)\s+['"\d]"""
+    r"""|^(\[|\{|c\()(['"][^\]})]*|[^\]})]*(\.\.\.|…))$"""
+)
 _NOTHING = {"NULL", "null", "None", "nan", "NA"}
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|[ntr])|\\(.)", re.DOTALL)
 
@@ -97,8 +102,8 @@ def vector_parts(texts: pa.Array) -> pa.Array:
     opened, closed = pc.ascii_ltrim(texts, "[({ "), pc.ascii_rtrim(texts, "])} ")
     sizes = pc.binary_length(texts)
     unmatched = pc.xor(pc.less(pc.binary_length(opened), sizes), pc.less(pc.binary_length(closed), sizes))
-    # 0,5 0,25 has decimal commas, and is not four numbers.
-    uneven = pc.match_substring_regex(texts, r",\s*,|\d,\d+\s+-?\d")
+    # 0,5 0,25 has decimal commas, and is not four numbers. (1, 2] is a range.
+    uneven = pc.match_substring_regex(texts, r",\s*,|\d,\d+\s+-?\d|^\([^\[]*\]$|^\[[^(]*\)$")
     inside = trimmed(blanked(pc.ascii_rtrim(opened, "])} ,"), pc.or_(unmatched, uneven)))
     return pc.ascii_split_whitespace(pc.replace_substring(inside, ",", " "))
 

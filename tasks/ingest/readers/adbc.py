@@ -6,11 +6,6 @@ from nearkin.schemas.job.inputs import Input, Rows
 from nearkin.tasks.ingest.names import locate
 
 
-def subquery(query: str) -> str:
-    """The user's query, ready to stand between brackets, where only one that reads is allowed."""
-    return query.strip().rstrip("; \n") + "\n"
-
-
 def label_of(database: str, table: str | None) -> str:
     return f"{database} (table {table})" if table else f"{database} (query)"
 

@@ -1,12 +1,15 @@
 """Brings Arrow columns to types that several files share, and that every DuckDB client can read."""
 
+import warnings
 from collections.abc import Collection
 from contextlib import suppress
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nearkin.tasks.common.arrays import whole
+from nearkin.tasks.common.database import connect, fetch
 from nearkin.tasks.ingest.cells import is_list, plain, spelled
 
 _LONGEST_ARRAY = 100_000
@@ -32,7 +35,7 @@ def storable(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_dictionary(values.type) or values.type in (pa.float16(), pa.null()):
         return storable(plain(values))
     if pa.types.is_timestamp(values.type) and values.type.unit in ("s", "ms"):
-        return _in_microseconds(values)
+        return _in_microseconds(values, of)
     if of is not None:
         with suppress(pa.ArrowException):
             return values.cast(options=pc.CastOptions(of, allow_time_truncate=True))
@@ -41,23 +44,33 @@ def storable(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pa.array([None if cell is None else str(cell) for cell in values.to_pylist()], pa.string())
 
 
-def _in_microseconds(moments: pa.Array) -> pa.Array:
-    """A moment that is too far off for that, as Java's largest is, becomes DuckDB's infinity."""
-    ticks, factor = moments.view(pa.int64()), {"s": 10**6, "ms": 10**3}[moments.type.unit]
+def _in_microseconds(times: pa.Array, of: pa.DataType) -> pa.Array:
+    """A time that is too far off or too long for that, as Java's largest is, becomes the largest that there is."""
+    ticks, factor = times.view(pa.int64()), {"s": 10**6, "ms": 10**3}[times.type.unit]
     too_far = pc.greater(pc.abs(ticks.cast(pa.float64(), safe=False)), 9e18 / factor)
-    infinite = pc.multiply(pc.sign(ticks).cast(pa.int64()), 2**63 - 1)
-    return pc.if_else(too_far, infinite, pc.multiply(ticks, factor)).view(pa.timestamp("us", moments.type.tz))
+    largest = pc.multiply(pc.sign(ticks).cast(pa.int64()), 2**63 - 1)
+    return pc.if_else(too_far, largest, pc.multiply(ticks, factor)).view(of)
 
 
-def valid_text(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """The column, with U+FFFD for any bytes of its text that are not UTF-8. Arrow takes them on trust."""
-    if values.type not in (pa.string(), pa.large_string()):
-        return values
-    with suppress(pa.ArrowInvalid):
-        values.validate(full=True)
-        return values
-    cells = values.cast(pa.large_binary()).to_pylist()
-    return pa.array([cell if cell is None else cell.decode(errors="replace") for cell in cells], values.type)
+def mended(values: pa.Array | pa.ChunkedArray, *, check_text: bool) -> pa.Array | pa.ChunkedArray:
+    """A column that the job does not use, without what Arrow allows and DuckDB refuses."""
+    of = values.type
+    if of in (pa.duration("s"), pa.duration("ms")):
+        return _in_microseconds(whole(values), pa.duration("us"))
+    try:
+        if check_text and of in (pa.string(), pa.large_string()):
+            values.validate(full=True)
+        elif "map<" in str(of):
+            with connect() as db:
+                fetch(db, "select count(cell) from cells", {"cells": pa.table({"cell": storable(values)})})
+    except pa.ArrowInvalid:
+        cells = values.cast(pa.large_binary()).to_pylist()
+        return pa.array([cell if cell is None else cell.decode(errors="replace") for cell in cells], of)
+    except duckdb.InvalidInputException:
+        # Parquet's rule is that a repeated key has its last value.
+        with warnings.catch_warnings(action="ignore"):
+            return pa.array(values.to_pylist(maps_as_pydicts="lossy"), of)
+    return values
 
 
 def _storable_type(of: pa.DataType) -> pa.DataType | None:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from nearkin.tasks.ingest.header import is_number, matches
 
-_DELIMITERS = (",", ";", "\t", "|", "::", "||", "|~|", "~|~", " ")
+_DELIMITERS = (",", ";", "\t", "|", "::", "||", "|~|", "~|~", "\x01", " ")
 # The CSV readers part cells at one ASCII character, so this one stands in for any other delimiter.
 _STAND_IN = "\x1f"
 _CONTROLS = {"t": "\\\t", "n": "\\\n", "r": "\\\r"}
@@ -20,6 +20,7 @@ _CONTROLS = {"t": "\\\t", "n": "\\\n", "r": "\\\r"}
 class Dialect:
     delimiter: str
     quoting: str = "doubled"
+    quote: str = '"'
 
     @property
     def mark(self) -> str:
@@ -42,32 +43,43 @@ class Dialect:
             lines = (re.sub(r"(?s)\\(.)", self._escape, line) for line in lines)
         if strict and self.has_quotes and self.mark != " ":
             # Spaces after a closing quotation mark are only padding.
-            padding = re.compile(rf'" +(?=[{re.escape(self.mark)}\r\n])')
-            lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
+            padding = re.compile(rf"{self.quote} +(?=[{re.escape(self.mark)}\r\n])")
+            lines = (padding.sub(self.quote, line) for line in lines)
         rows = csv.reader(
             lines,
             delimiter=self.mark,
+            quotechar=self.quote,
             quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
             escapechar="\\" if self.has_escapes else None,
             skipinitialspace=True,
             strict=strict,
         )
-        return rows if self.mark == self.delimiter else ([self._restored(cell) for cell in row] for row in rows)
-
-    def _restored(self, cell: str) -> str:
-        return cell.replace(self.mark, self.delimiter)
+        if self.mark == self.delimiter:
+            return rows
+        return ([cell.replace(self.mark, self.delimiter) for cell in row] for row in rows)
 
     def _escape(self, found: re.Match[str]) -> str:
         """Python drops every backslash, but the one in C:\\data escapes nothing. Databases write a tab as \\t."""
-        if found[1] in f'"\\\r\n{self.mark}':
+        if found[1] in f"{self.quote}\\\r\n{self.mark}":
             return found[0]
-        return (self.mark == "\t" and _CONTROLS.get(found[1])) or "\\" + found[0]
+        return ((self.mark == "\t" or not self.has_quotes) and _CONTROLS.get(found[1])) or "\\" + found[0]
 
-    def first_rows(self, lines: list[str], count: int) -> list[list[str]]:
+    def first_rows(self, lines: Iterable[str], count: int) -> list[list[str]]:
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(islice(self.split(lines), count))
         return rows
+
+
+def find_quote(lines: list[str], delimiter: str) -> str:
+    """`'` if no such mark stands outside whole cells in it, and such cells are common or one needs its marks."""
+    text, edge = "".join(lines), re.escape(delimiter)
+    cell = re.compile(rf"(?m)(?:^|(?<={edge})) *'((?:[^'\\]|\\.|'')*+)' *(?={edge}|\r|$)")
+    cells = [inside for inside in cell.findall(text) if "\n" not in inside] if "'" in text else []
+    is_needed = any(re.search(f"{edge}|'", inside) for inside in cells)
+    if not cells or re.search(rf"""(?m)'|(^|{edge}) *\"""", cell.sub("", text)):
+        return '"'
+    return "'" if is_needed or len(cells) > len(lines) / 2 else '"'
 
 
 def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width: int) -> str:
@@ -81,7 +93,7 @@ def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width:
         usual, agreeing = max(Counter(map(len, rows)).items(), key=lambda pair: pair[1], default=(0, 0))
         named = max((matches(row, wanted) for row in rows), default=0)
         # Spaces stand inside cells too.
-        if delimiter == " " and named < 2 and usual != width:
+        if delimiter == " " and named < 2 and usual != width and '" "' not in lines[0]:
             is_matrix = agreeing == len(rows) and all(is_number(cell) for row in rows[1:] for cell in row if cell)
             if not is_matrix:
                 return (-1,)

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from nearkin import sql
 from nearkin.schemas.job.inputs import Input, without_secrets
+from nearkin.schemas.queries import as_subquery
 from nearkin.tasks.common.adbc import PostgresSession, postgres_session
 from nearkin.tasks.common.arrays import nulls
 from nearkin.tasks.ingest.cells import blanked
-from nearkin.tasks.ingest.readers.adbc import label_of, sort_order, subquery
+from nearkin.tasks.ingest.readers.adbc import label_of, sort_order
 from nearkin.tasks.ingest.readers.typed import choose_table, parts_of
 from nearkin.tasks.ingest.sheet import Part, Sheet
 
@@ -52,7 +53,7 @@ def read_postgres(spec: Input) -> Sheet:
             yield session
 
     with opened() as session:
-        table, query, key = (None, subquery(spec.query), []) if spec.query else _table(session, spec)
+        table, query, key = (None, as_subquery(spec.query), []) if spec.query else _table(session, spec)
         columns = session.schema(f"select * from ({query}) as input")
     label = label_of(without_secrets(url), table)
     order = sort_order(spec, columns.names, key, label)

@@ -1,29 +1,34 @@
 """Settles how a text file quotes its cells, by reading the whole of it in each way that its marks allow."""
 
 import csv
+import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.ingest.readers.dialect import Dialect
 
+log = logging.getLogger(__name__)
 # A database's dump writes a blank as \N, and a line end, a tab and a backslash inside a cell like this.
 DUMP_ESCAPE = r"\\[nt\\]"
+# A backslash that no dump writes, as in \alpha and C:\new.
+_STRAY = r"(?<!\\)(\\\\)*\\[^\\nrtN0\t\n]|\b[A-Za-z]:\\[^\\]"
 
 
-def find_quoting(lines: Callable[[], Iterable[str]], delimiter: str, width: int, label: str, quoted_top: bool) -> str:
+def find_quoting(lines: Callable[[], Iterable[str]], dialect: Dialect, width: int, label: str, quoted_top: bool) -> str:
     """The quoting under which no mark is out of place and fewest rows are ragged.
 
     Where none fits, it gives the usual one, whose reader then names the faulty row. `quoted_top` says that
     the header, or the first row of a file with none, has a mark.
     """
-    marks = _count_marks(lines(), delimiter, quoted_top)
-    candidates = _candidates(marks, delimiter)
+    marks = _count_marks(lines(), dialect, quoted_top)
+    candidates = _candidates(marks, dialect.delimiter)
     readings: dict[str, tuple[int, int]] = {}
     for quoting in candidates if len(candidates) > 1 else ():
         fewest = min((ragged for ragged, _ in readings.values()), default=float("inf"))
-        if reading := _read(lines(), Dialect(delimiter, quoting), width, fewest):
+        if reading := _read(lines(), replace(dialect, quoting=quoting), width, fewest):
             readings[quoting] = reading
     best = {quoting: rows for quoting, (ragged, rows) in readings.items() if ragged == min(readings.values())[0]}
     first = next(iter(best), "doubled")
@@ -34,6 +39,8 @@ def find_quoting(lines: Callable[[], Iterable[str]], delimiter: str, width: int,
             f"{label} is ambiguous: its quotation marks can be read in several ways, and its rows number {counts}.\n"
             "Add the right one beside the table's path in the job. With `none`, a mark is a letter like any other."
         )
+    if first == "escaped" and not (marks["blanks"] or marks["escapes"]):
+        log.warning(r"%s is read as a database's dump, with \n for a line end. `quoting: none` keeps it.", label)
     return first
 
 
@@ -41,10 +48,10 @@ def _candidates(marks: Counter[str], delimiter: str) -> list[str]:
     """The ways of quoting that the file gives some sign of, with the likeliest first."""
     # A file with more cells in quotes than with bare marks in them does quote its cells.
     unquoted = marks["bare"] >= marks["quoted"]
-    is_dump = delimiter == "\t" and marks["blanks"] and marks["dump escapes"]
+    is_dump = marks["dump escapes"] and (delimiter == "\t") + bool(marks["blanks"]) + (not marks["strays"]) >= 2
     signs = [
         ("escaped", unquoted and is_dump),
-        ("backslash", marks["escapes"]),
+        ("backslash", marks["escapes"] or (is_dump and marks["blanks"])),
         ("escaped", unquoted and marks["escapes"]),
         # Programs that double their marks put quotes round every cell that has one. People who edit a CSV file don't.
         ("none", unquoted and marks["bare"] and delimiter == "\t"),
@@ -68,19 +75,21 @@ def _read(lines: Iterable[str], dialect: Dialect, width: int, most_ragged: float
     return ragged, rows
 
 
-def _count_marks(lines: Iterable[str], delimiter: str, quoted_top: bool) -> Counter[str]:
+def _count_marks(lines: Iterable[str], dialect: Dialect, quoted_top: bool) -> Counter[str]:
     """Counts the cells that are wholly in quotes, the others that hold a mark, and the lines with backslashes."""
     marks: Counter[str] = Counter()
-    signs = {"escapes": rf'\\("|{re.escape(delimiter)}|\r?\n)', "blanks": r"\\N\s", "dump escapes": DUMP_ESCAPE}
+    delimiter, quote, edge = dialect.delimiter, dialect.quote, re.escape(dialect.delimiter)
+    signs = {"escapes": rf"\\({quote}|{edge}|\r?\n)", "blanks": rf"\\N({edge}|\s)"}
+    signs |= {"dump escapes": DUMP_ESCAPE, "strays": _STRAY}
     # A TSV writer that quotes needlessly does so from the header on. Otherwise such marks may be text.
     needless_count = delimiter != "\t" or quoted_top
     for line in lines:
         if "\\" in line:
             marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line))
-        for cell in (cell.strip() for cell in line.split(delimiter) if '"' in cell) if '"' in line else ():
-            if len(cell) > 1 and cell[0] == cell[-1] == '"':
-                marks["quoted"] += needless_count or '""' in cell
+        for cell in (cell.strip() for cell in line.split(delimiter) if quote in cell) if quote in line else ():
+            if len(cell) > 1 and cell[0] == cell[-1] == quote:
+                marks["quoted"] += needless_count or quote * 2 in cell
             # Between commas, a lone opening mark is more likely a mistake, or the end of a file that was cut short.
-            elif delimiter not in ",;" or cell.rfind('"') > 0:
+            elif delimiter not in ",;" or cell.rfind(quote) > 0:
                 marks["bare"] += 1
     return marks

@@ -20,6 +20,7 @@ from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Flaw, Part, Sheet, cell_too_
 from nearkin.tasks.ingest.storage import File
 
 _PART_ROWS = 20_000
+_ONE_A_LINE = 'Give each row an object, such as {"id": "a", "price": 5}. pandas does so with `orient="records"`.'
 
 
 def read_records(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
@@ -32,6 +33,8 @@ def read_records(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     pointed: set[str] = set()
     while lines := dict(islice(records, _PART_ROWS)):
         rows = [{} if isinstance(record, str) else record for record in lines.values()]
+        if len(rows) == 1 and not found and _is_whole_table(rows[0], wanted):
+            raise JobError(f"{file.label} has a whole table in one JSON object. {_ONE_A_LINE}")
         own = dict.fromkeys(map(tuple, rows))
         shapes.update(own)
         keys |= dict.fromkeys(chain.from_iterable(own))
@@ -42,7 +45,7 @@ def read_records(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         broken = Flaw.ragged({line: record for line, record in lines.items() if isinstance(record, str)})
         found.append(({key: _column(values) for key, values in cells.items()}, Part([], list(lines), broken)))
     if not keys:
-        raise JobError(f'{file.label} has no JSON objects. Each line should be one, such as {{"id": "a", "price": 5}}.')
+        raise JobError(f"{file.label} has no JSON objects. {_ONE_A_LINE}")
     _refuse_spellings(file.label, keys, shapes, wanted)
     for key in keys:
         columns = _alike([columns.pop(key, pa.nulls(len(part.rows))) for columns, part in found])
@@ -51,6 +54,16 @@ def read_records(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     parts = [text.checked(part) for _, part in found]
     places = {place for place, key in enumerate(keys) if key in pointed}
     return Sheet(file.label, list(keys), lambda: iter(parts), pointed=places, guessed=text.guessed)
+
+
+def _is_whole_table(record: dict[str, Any], wanted: Collection[str]) -> bool:
+    """True for an object of columns, as pandas writes by default, or one that has the rows under a key of its own."""
+    values = list(record.values())
+    has_rows = any(isinstance(value, list) and value[1:] and isinstance(value[0], dict | list) for value in values)
+    are_columns = len(values) > 1 and all(
+        isinstance(value, dict) and list(value) == list(values[0]) for value in values
+    )
+    return are_columns or (has_rows and not any(folded(key) in wanted for key in record))
 
 
 def _refuse_spellings(label: str, keys: Collection[str], shapes: set[tuple[str, ...]], wanted: Collection[str]) -> None:

@@ -1,7 +1,8 @@
 """Opens a table's files with the reader for their type."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ from nearkin.tasks.ingest.readers.delimited import read_delimited
 from nearkin.tasks.ingest.readers.postgres import read_postgres
 from nearkin.tasks.ingest.readers.records import read_records
 from nearkin.tasks.ingest.readers.sqlite import read_sqlite
-from nearkin.tasks.ingest.readers.typed import read_database, read_object, read_parquet
+from nearkin.tasks.ingest.readers.typed import read_arrow, read_database, read_object, read_parquet
 from nearkin.tasks.ingest.sheet import MAX_COLUMNS, Part, Sheet, folded
 from nearkin.tasks.ingest.storage import File
 
@@ -59,6 +60,8 @@ def _open(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     suffixes = {suffix.lower() for suffix in PurePosixPath(file.label).suffixes[-2:]}
     if start.startswith(b"PAR1") or (start and file.label.lower().endswith(".parquet")):
         reader, keys = read_parquet, ""
+    elif start.startswith(b"ARROW1"):
+        reader, keys = read_arrow, ""
     elif is_database(start):
         reader, keys = read_database, "table query"
     elif start.startswith(b"SQLite format 3"):
@@ -87,12 +90,11 @@ def _with_partitions(sheet: Sheet, partitions: dict[str, str | None]) -> Sheet:
     added = {key: pa.array([value], pa.string()) for key, value in partitions.items() if key not in sheet.headers}
     values = [_typed(text) if sheet.typed else text for text in added.values()]
 
-    def parts() -> Iterator[Part]:
-        for part in sheet.parts():
-            part = part if sheet.typed else part.without_empty_rows()
-            yield replace(part, columns=[*part.columns, *(pa.repeat(value[0], len(part.rows)) for value in values)])
+    def widened(part: Part) -> Part:
+        part = part if sheet.typed else part.without_empty_rows()
+        return replace(part, columns=[*part.columns, *(pa.repeat(value[0], len(part.rows)) for value in values)])
 
-    return replace(sheet, headers=[*sheet.headers, *added], parts=parts) if added else sheet
+    return sheet.mapped(widened, headers=[*sheet.headers, *added]) if added else sheet
 
 
 def _typed(text: pa.Array) -> pa.Array:
@@ -116,11 +118,7 @@ def _in_order_of(first: Sheet, sheet: Sheet) -> Sheet:
         flaws = [flaw if flaw.place is None else replace(flaw, place=order.index(flaw.place)) for flaw in part.flaws]
         return Part([part.columns[place] for place in order], part.rows, flaws)
 
-    return replace(
-        sheet,
-        parts=lambda: map(reordered, sheet.parts()),
-        pointed={order.index(place) for place in sheet.pointed},
-    )
+    return sheet.mapped(reordered, pointed={order.index(place) for place in sheet.pointed})
 
 
 def _with_one_type(sheets: list[Sheet]) -> list[Sheet]:
@@ -133,15 +131,10 @@ def _with_one_type(sheets: list[Sheet]) -> list[Sheet]:
     types = [_common(set(column)) for column in zip(*seen, strict=True)]
     pointed = {i for row in seen for i, of in enumerate(row) if pa.types.is_floating(of) and not is_number(types[i])}
 
-    def alike(sheet: Sheet) -> Sheet:
-        def parts() -> Iterator[Part]:
-            for part in sheet.parts():
-                pairs = zip(map(plain, part.columns), types, strict=True)
-                yield replace(part, columns=[_as(column, of, sheet.label) for column, of in pairs])
+    def alike(label: str, part: Part) -> Part:
+        return replace(part, columns=[_as(plain(own), of, label) for own, of in zip(part.columns, types, strict=True)])
 
-        return replace(sheet, parts=parts, pointed={*sheet.pointed, *pointed})
-
-    return list(map(alike, sheets))
+    return [sheet.mapped(partial(alike, sheet.label), pointed={*sheet.pointed, *pointed}) for sheet in sheets]
 
 
 def _common(types: set[pa.DataType]) -> pa.DataType:

@@ -82,10 +82,8 @@ class TextFile:
                 rest, done = [], done + 1
             rest += [chunk[end:]] if end < len(chunk) else []
             if sum(map(len, rest)) > MAX_LINE_BYTES:
-                raise cell_too_large(f"{self.label}: row {self._count_lines(size, done) + 1}")
-
-    def _count_lines(self, size: int, blocks: int) -> int:
-        return sum(len(block.splitlines()) for block in islice(self.blocks(size), blocks))
+                above = sum(len(block.splitlines()) for block in islice(self.blocks(size), done))
+                raise cell_too_large(f"{self.label}: row {above + 1}")
 
     def lines(self) -> Iterator[str]:
         for block in self.blocks(HEAD_BYTES):

@@ -1,4 +1,4 @@
-"""Reads tables that state their own types: Parquet, DuckDB files and Python objects."""
+"""Reads tables that state their own types: Parquet, Arrow and DuckDB files, and Python objects."""
 
 import struct
 from collections.abc import Collection, Iterable, Iterator
@@ -11,6 +11,7 @@ import pyarrow as pa
 from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
+from nearkin.schemas.queries import one_select
 from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.database import Connection, connect
 from nearkin.tasks.ingest.sheet import Part, Sheet
@@ -55,6 +56,15 @@ def read_parquet(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         return Sheet(file.label, parquet.schema_arrow.names, parts, typed=True)
 
 
+def read_arrow(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
+    with file.open() as stream:
+        try:
+            table = pa.ipc.open_file(stream.read()).read_all()
+        except pa.ArrowInvalid as error:
+            raise JobError(f"{file.label} can't be read as an Arrow file: {error}. Write or copy it again.") from None
+    return Sheet(file.label, table.column_names, lambda: parts_of(table.to_batches(PART_ROWS)), typed=True)
+
+
 def _with_intervals(batch: pa.RecordBatch, names: Collection[str]) -> pa.RecordBatch:
     """Arrow leaves Parquet's INTERVAL as its twelve bytes: months, days and milliseconds."""
     for place, name in enumerate(batch.schema.names if names else ()):
@@ -76,7 +86,8 @@ def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
             except duckdb.Error as error:
                 if "Could not set lock" in str(error):
                     raise OSError(f"{file.label} is open for writing in another client. {error}") from None
-                raise JobError(f"{file.label} can't be read as a DuckDB file: {error}") from None
+                what = "by its `query`" if spec.query else "as a DuckDB file"
+                raise JobError(f"{file.label} can't be read {what}: {error}") from None
 
     def parts() -> Iterator[Part]:
         with opened() as (db, query, _):
@@ -89,10 +100,8 @@ def read_database(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 def _query(db: Connection, spec: Input, label: str) -> tuple[str, str]:
     """The query for the job's rows, and what messages call them."""
     if spec.query:
-        if [statement.type for statement in duckdb.extract_statements(spec.query)] != [duckdb.StatementType.SELECT]:
-            raise JobError(f"{label}: `query` must be one query that only reads, such as `select * from products`.")
         db.execute("set enable_external_access = false")
-        return spec.query, f"{label} (query)"
+        return one_select(spec.query), f"{label} (query)"
     found = db.rows("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
     tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found)}
     name = choose_table(tables, spec.table and spec.table.removeprefix("main."), label)

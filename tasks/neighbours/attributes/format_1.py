@@ -31,10 +31,13 @@ class Format1Text(TextEncoder):
 
 
 class Format1Tags(TagsEncoder):
-    """Only square brackets make a list."""
+    """Only square brackets make a list, and İ is no i."""
 
     def split(self, texts: pa.Array) -> pa.Array:
         return each_distinct(texts, self._tags, pa.list_(pa.string()))
+
+    def terms_of(self, piece: str) -> list[str]:
+        return [tag] if (tag := fold(piece)) else []
 
     def _tags(self, text: str) -> list[str]:
         if not re.fullmatch(_LIST, text):

@@ -66,8 +66,8 @@ class LocationEncoder(Encoder[Location]):
         if len(names) == 1:
             return [ColumnSpec(names[0], "point", self.key, blanks, checks=[_ON_EARTH])]
         return [
-            ColumnSpec(name, "number", f"{self.key}.{key}", blanks, checks=[check])
-            for name, key, check in zip(names, ("lat", "lon"), _CHECKS, strict=True)
+            ColumnSpec(name, "number", f"{self.key}.{key}", blanks, checks=[check], hemispheres=letters)
+            for name, key, check, letters in zip(names, ("lat", "lon"), _CHECKS, ("NS", "EW"), strict=True)
         ]
 
     def shown(self, cells: Sequence[str]) -> str:

@@ -3,13 +3,15 @@
 from itertools import accumulate
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nearkin.schemas.job.attributes import Tags
+from nearkin.schemas.tables import Check
 from nearkin.tasks.common.arrays import from_lists, to_lists
 from nearkin.tasks.ingest import read_values
-from nearkin.tasks.ingest.parsing.lists import split_lists
+from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, split_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
-from nearkin.tasks.neighbours.attributes.words import fold, path_parts
+from nearkin.tasks.neighbours.attributes.words import fold, path_parts, with_plain_i
 from nearkin.tasks.neighbours.index.forms import Ratio
 
 _RATIOS = {
@@ -21,8 +23,17 @@ _RATIOS = {
 }
 
 
+def _are_whole(values: pa.Array) -> pa.Array:
+    if pa.types.is_nested(values.type):
+        return values.is_valid()
+    return pc.invert(pc.match_substring_regex(values, CUT_SHORT))
+
+
 class TagsEncoder(BagEncoder[Tags]):
     kind = "list"
+
+    def checks(self) -> list[Check]:
+        return [Check(_are_whole, "cut short", "The list was shortened when it was printed or saved. Save it whole.")]
 
     def pieces(self, values: pa.Array) -> pa.Array:
         if not pa.types.is_nested(values.type):
@@ -39,7 +50,7 @@ class TagsEncoder(BagEncoder[Tags]):
     def _tags_in(self, piece: str) -> list[str]:
         if separator := self.spec.path_separator:
             return list(accumulate(path_parts(piece, separator), lambda path, part: path + separator + part))
-        return [tag] if (tag := fold(piece)) else []
+        return [tag] if (tag := with_plain_i(fold(piece))) else []
 
     def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
         if self.spec.measure == "avoid":

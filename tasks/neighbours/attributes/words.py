@@ -21,6 +21,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
+def with_plain_i(word: str) -> str:
+    """A folded word with one i. Turkish pairs İ with i and I with ı, so DİYARBAKIR and Diyarbakır fold apart."""
+    return word if word.isascii() else word.replace("i\u0307", "i").replace("ı", "i")
+
+
 def path_parts(path: str, separator: str) -> tuple[str, ...]:
     return tuple(filter(None, map(fold, path.split(separator))))
 
@@ -41,7 +46,7 @@ def coded(codes: np.ndarray) -> pa.Array:
 
 def _as_typed(word: str) -> str:
     """How a word is spelled once its column has been read as booleans or numbers."""
-    return _BOOLEANS.get(word) or (whole[1] if (whole := _WHOLE.fullmatch(word)) else word)
+    return _BOOLEANS.get(word) or (whole[1] if (whole := _WHOLE.fullmatch(word)) else with_plain_i(word))
 
 
 class Vocabulary:
@@ -64,7 +69,7 @@ class Vocabulary:
         """`no` finds `false` and `2.0` finds `2`, or the reverse, as a table may have been typed on its way in."""
         if (code := self.codes.get(word)) is not None:
             return code
-        return self._typed.get(word, self.codes.get(_as_typed(word), UNKNOWN)) if word else BLANK
+        return self._typed.get(with_plain_i(word), self.codes.get(_as_typed(word), UNKNOWN)) if word else BLANK
 
     def encode(self, values: pa.Array) -> np.ndarray:
         places, texts = distinct(values)

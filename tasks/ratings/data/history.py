@@ -16,7 +16,7 @@ from nearkin.tasks.ingest.parsing.values import Style
 
 # Numbers in this range, from 1990 to 2096, are taken for Unix times in seconds, or in smaller units.
 _UNIX_SECONDS = 6.3e8, 4e9
-_READINGS: list[tuple[Kind, str]] = [("date", "dmy"), ("date", "mdy"), ("number", "")]
+_READINGS: list[tuple[Kind, str]] = [("date", "dmy"), ("date", "mdy"), ("date", "ymd"), ("number", "")]
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ def places_in_time(
         times, *others = [values for values in found if not values.null_count] or [None]
         if times is None or any(other.type == times.type and other != times for other in others):
             raise JobError(
-                f"{table.label}: column {quoted(need.column)} does not show whether the day or the month comes first, "
-                "or it mixes dates with numbers.\n"
-                "Add `date_order: dmy` or `date_order: mdy` to ratings, or correct the rows."
+                f"{table.label}: column {quoted(need.column)} does not show whether the day, the month or the year "
+                "comes first, or it mixes dates with numbers.\n"
+                "Add `date_order: dmy`, `mdy` or `ymd` to ratings, or correct the rows."
             )
     places = to_numpy(pc.rank(times, tiebreaker="dense")).astype(np.int64) - 1
     examples = np.empty(places.max() + 1, int)

@@ -32,6 +32,8 @@ def _csv_column(values: pa.Array) -> pa.Array:
     if pa.types.is_nested(values.type):
         return pa.array([None if value is None else _json(value) for value in values.to_pylist()], pa.string())
     bare = pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or values.type == pa.bool_()
+    # A decimal keeps its last zeros. With more places, Arrow would write 0E-10.
+    bare |= pa.types.is_decimal(values.type) and values.type.scale <= 6
     return values if bare else _defused(spelled(values))
 
 
