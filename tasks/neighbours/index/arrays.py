@@ -90,6 +90,7 @@ class Scratch(NamedTuple):
     touched: np.ndarray
     """The blocks with products, each before its parent. A node may come once for each level below it."""
     touched_counts: np.ndarray
+    """−1 for all."""
     is_touched: np.ndarray
     common_counts: np.ndarray
     common_columns: np.ndarray

@@ -14,7 +14,10 @@ from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targ
 from nearkin.tasks.neighbours.index.layout import LANES
 from nearkin.tasks.neighbours.index.walk import walk
 
-MOST_SOURCES = 512
+MOST_SOURCES, MOST_LISTED = 4096, 2**20
+BATCHES = 24
+"""For each thread, so that they all end together, unless that leaves a batch under LEAST_SOURCES."""
+LEAST_SOURCES = 256
 AHEAD_BYTES = 2**24
 """For one thread's batch, so that its bounds stay in the processor's cache, unless that is under 64 sources."""
 
@@ -39,7 +42,8 @@ class Batches:
 
     def search(self, order: np.ndarray, *, locating: bool = False) -> BatchLists:
         """For the sources in `order`. When only `locating`, a count is where the source's first leaf is."""
-        size = min(self._most_sources(), -(-len(order) // self.threads))
+        each = -(-len(order) // self.threads)
+        size = min(self._most_sources(), each, max(each // BATCHES, LEAST_SOURCES))
         loose = self.targets.tight < len(self.targets.slots) or None
         counts = np.empty(len(order), np.int64)
 
@@ -59,7 +63,7 @@ class Batches:
 
     def _most_sources(self) -> int:
         """In a batch."""
-        most = min(MOST_SOURCES, len(self.sources.probes))
+        most = min(MOST_SOURCES, MOST_LISTED // self.k, len(self.sources.probes))
         if row_bytes := 2 * len(self.targets.shape.sizes) * LANES * len(self.ahead):
             most = min(most, max(64, AHEAD_BYTES // row_bytes), self.memory // (row_bytes * self.threads))
         return max(most, 1)

@@ -11,7 +11,7 @@ import numpy as np
 from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.common.rounding import BILLION, HALF
 from nearkin.tasks.neighbours.index.arrays import Metric, Scratch
-from nearkin.tasks.neighbours.index.lanes import Lanes
+from nearkin.tasks.neighbours.index.lanes import Lanes, load
 
 NO_ROW = 2.0**40
 
@@ -42,8 +42,10 @@ def cut_of(metric: Metric, scratch: Scratch) -> Cut:
 
 
 @inlined
-def promising(cut: Cut, distances: Lanes, rows: Lanes) -> int:
-    return (distances < cut.tie) | ((distances <= cut.limit) & (rows < cut.row))
+def promising(cut: Cut, distances: Lanes, cells: np.ndarray, rows: int) -> int:
+    """The lanes that may get in. Their rows start at `cells[rows]`, and are read only to settle a tie."""
+    nearer, within = distances < cut.tie, distances <= cut.limit
+    return nearer if nearer == within else nearer | (within & (load(cells, rows) < cut.row))
 
 
 @inlined

@@ -25,7 +25,7 @@ from nearkin.tasks.neighbours.index.lanes import (
     store,
     where,
 )
-from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, Slot
+from nearkin.tasks.neighbours.index.layout import AVOID, LANES, OVERLAP, Shape, Slot
 
 FULL = 65535
 TOUCHES = 4
@@ -70,12 +70,20 @@ def _enqueue(scratch: Scratch, queue: np.ndarray, count: int, block: int) -> int
 
 
 @inlined
+def _pass_up(shape: Shape, products: np.ndarray, block: int, lanes: Lanes, avoid: bool) -> None:
+    product = least(where((1 << shape.sizes[block]) - 1, lanes, FULL)) if avoid else greatest(lanes)
+    products[np.uint64(shape.above[np.uint64(block)])] = product
+
+
+@inlined
 def _mark_one(
     targets: Targets, sources: Sources, scratch: Scratch, slot: Slot, source: np.ndarray, rare: bool, sweep: bool
 ) -> None:
-    shape, attribute, postings = targets.shape, slot.products, targets.postings
+    shape, attribute, postings, avoid = targets.shape, slot.products, targets.postings, slot.form == AVOID
     products, touched, scale = scratch.products[attribute], scratch.touched[attribute], _scale(slot, source)
-    for i in range(scratch.touched_counts[attribute]):  # by the source before
+    if scratch.touched_counts[attribute] < 0:  # by the source before
+        products[:] = 0
+    for i in range(scratch.touched_counts[attribute]):
         store(products, touched[i] * LANES, broadcast(np.uint16(0)))
 
     # Several probes of one attribute are added together, which bounds each of them.
@@ -101,27 +109,25 @@ def _mark_one(
                     count = _enqueue(scratch, touched, count, np.uint32(postings.columns[posting]) // np.uint32(LANES))
     scratch.common_counts[attribute], scratch.product_units[attribute] = common, 1 / scale
 
-    if everywhere:
-        count = len(shape.sizes)
-        for i in range(count):
-            touched[i] = count - 1 - i
     done = 0
     while done < count:
         block, done = touched[done], done + 1
         scratch.is_touched[block] = 0
-        lanes = load(products, block * LANES)
-        if sweep and block >= shape.nodes:
-            lanes = add_common(targets, scratch, attribute, block, lanes)
-            store(products, block * LANES, lanes)
-        if block:
-            place = np.uint64(shape.above[block])
-            if slot.form == AVOID:
-                products[place] = least(where((1 << shape.sizes[block]) - 1, lanes, FULL))
-            else:
-                products[place] = greatest(lanes)
-            if not everywhere:
-                count = _enqueue(scratch, touched, count, place // np.uint64(LANES))
-    scratch.touched_counts[attribute], scratch.common_counts[attribute] = count, 0 if sweep else common
+        if block and not everywhere:
+            _pass_up(shape, products, block, load(products, block * LANES), avoid)
+            count = _enqueue(scratch, touched, count, np.uint64(shape.above[block]) // np.uint64(LANES))
+    if everywhere:
+        swept = sweep and common > 0
+        for block in range(shape.nodes, len(shape.sizes)):
+            lanes = load(products, block * LANES)
+            if swept:
+                lanes = add_common(targets, scratch, attribute, block, lanes)
+                store(products, block * LANES, lanes)
+            _pass_up(shape, products, block, lanes, avoid)
+        for block in range(shape.nodes - 1, 0, -1):
+            _pass_up(shape, products, block, load(products, block * LANES), avoid)
+    scratch.touched_counts[attribute] = -1 if everywhere else count
+    scratch.common_counts[attribute] = 0 if sweep else common
 
 
 @inlined

@@ -148,4 +148,4 @@ def totals(
     if certain < most:
         alive &= counted > 0.0
     share = total if not metric.normalise else total / counted if certain < most else total * (1 / certain)
-    return share, alive & promising(cut, share, bounds.low(targets, block, 0))
+    return share, alive & promising(cut, share, targets.cells, block.low)
