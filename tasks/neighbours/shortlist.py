@@ -20,7 +20,7 @@ from nearkin.tasks.neighbours.index.index import SORT_FROM, Index
 from nearkin.tasks.neighbours.index.probes import QueryFeatures
 from nearkin.tasks.neighbours.scoring import Scorer
 
-CHUNK_BYTES = 2**25
+CHUNK_BYTES = 2**24
 """Of the features of the sources that are searched for together. The search makes several copies of them."""
 HARMLESS_COPIES = 32
 """Up to so many identical targets cost less to search than to leave out, which takes a copy of all features."""

@@ -21,6 +21,8 @@ from nearkin.tasks.publish.record import RunRecord
 
 # Every DuckDB 1.x client opens this.
 _STORAGE = "v1.0.0"
+_ROW_GROUP = 32_768
+"""Rows, about a quarter of DuckDB's default, so that its threads share the writing of a table of 100,000."""
 
 
 class Kept(NamedTuple):
@@ -41,7 +43,8 @@ class Draft:
         if copied:
             additions.copy(to.path, to.draft, until_swapped)
         # A draft that is cut short is thrown away, so it needs no log.
-        settings = "recovery_mode 'no_wal_writes'" + ("" if copied else f", storage_version '{_STORAGE}'")
+        settings = f"recovery_mode 'no_wal_writes', row_group_size {_ROW_GROUP}"
+        settings += "" if copied else f", storage_version '{_STORAGE}'"
         db.execute(f"attach {sql.literal(to.draft)} as result ({settings})")
         db.execute("create schema if not exists result.internal")
         # Trying these, and merging half-full row groups, costs more time than the space is worth.

@@ -18,7 +18,7 @@ MOST_SOURCES, MOST_LISTED = 4096, 2**20
 BATCHES = 24
 """For each thread, so that they all end together, unless that leaves a batch under LEAST_SOURCES."""
 LEAST_SOURCES = 256
-AHEAD_BYTES = 2**24
+AHEAD_BYTES = 2**23
 """For one thread's batch, so that its bounds stay in the processor's cache, unless that is under 64 sources."""
 
 

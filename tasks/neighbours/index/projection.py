@@ -7,7 +7,7 @@ For integers of 8 bits, the short vectors are then turned at random. That keeps 
 much larger than the others.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ ROWS_A_COMPONENT = 20
 """With fewer sources or targets than this for each component, finding the axes takes longer than it saves."""
 CANDIDATE_COST = 200
 """Comparing a pair exactly takes about as long as multiplying this many pairs of the same length in 16 bits."""
-_ROWS, _PROBES, _SORTED_BY = 4096, 64, 32
+_ROWS, _PROBES, _SORTED_BY, _CACHED_NUMBERS = 4096, 64, 32, 2**18
 
 
 @dataclass
@@ -33,13 +33,10 @@ class Projection:
     turn: np.ndarray | None = None
 
     def targets(self, vectors: np.ndarray) -> Quantised:
-        return self._quantised(self.grid.targets, vectors)
+        return joined(self.grid.targets(self._shortened(unit)) for unit in _units(vectors))
 
     def sources(self, vectors: np.ndarray) -> Quantised:
-        return self._quantised(self.grid.sources, vectors)
-
-    def _quantised(self, rounded: Callable[[np.ndarray], Quantised], vectors: np.ndarray) -> Quantised:
-        return joined(rounded(self._shortened(_unit(vectors[i : i + _ROWS]))) for i in range(0, len(vectors), _ROWS))
+        return joined(self.grid.sources(self._shortened(unit)) for unit in _units(vectors))
 
     def _shortened(self, unit: np.ndarray) -> np.ndarray:
         if self.axes is None:
@@ -51,7 +48,7 @@ class Projection:
         """The rows with like vectors side by side, as a k-d tree of their first components has them."""
         order = np.arange(len(vectors), dtype=np.int32)
         if self.axes is not None:
-            first = np.ascontiguousarray((vectors @ self.axes[:, :_SORTED_BY]).T / lengths_of(vectors))
+            first = np.hstack([self.axes[:, :_SORTED_BY].T @ unit.T for unit in _units(vectors)], dtype=float)
             ones, shares = np.ones(len(first)), np.zeros((len(first), WORD))
             split.split(split.Guides(first, SMOOTH * ones, ones, ones, shares, 2.0), order, threads)
         return order
@@ -59,6 +56,12 @@ class Projection:
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
     return np.divide(vectors, lengths_of(vectors)[:, None], out=np.empty(vectors.shape, np.float32))
+
+
+def _units(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """The unit vectors, few enough at a time to stay in the processor's cache."""
+    step = _CACHED_NUMBERS // vectors.shape[1] + 1
+    return (_unit(vectors[start : start + step]) for start in range(0, len(vectors), step))
 
 
 def _with_rest(kept: np.ndarray, length: int) -> np.ndarray:
@@ -74,9 +77,9 @@ def cheapest_projection(targets: np.ndarray, sources: int, k: int) -> Projection
     sample = _unit(targets[:: rows // max(_ROWS, 4 * length)])
     axes = np.linalg.eigh((sample.T @ sample).astype(float))[1][:, ::-1].astype(np.float32)
     probes = _unit(targets[1 :: rows // _PROBES])
-    cosines = np.hstack([probes @ targets[i : i + _ROWS].T for i in range(0, rows, _ROWS)]) / lengths_of(targets)
-    place = -min(k + 1, rows)
-    kth, probes, sample = np.partition(cosines, place, axis=1)[:, place, None], probes @ axes, sample @ axes
+    cosines, place = np.hstack([probes @ unit.T for unit in _units(targets)]), -min(k + 1, rows)
+    cosines.partition(place, axis=1)
+    kth, probes, sample = cosines[:, place, None], probes @ axes, sample @ axes
     # In standard deviations, the largest component that the turned targets are likely to have.
     largest = np.sqrt(2 * np.log(2 * targets.size))
     byte_error = 2 * largest / 127 / np.sqrt(12)
