@@ -8,6 +8,7 @@ from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.common.work import Tables
 from nearkin.tasks.neighbours.attribute import Attribute, attributes_of
+from nearkin.tasks.neighbours.attributes.words import casefolded
 from nearkin.tasks.neighbours.picks.columns import pick_tables
 from nearkin.tasks.neighbours.ranker import NeighboursRanker
 from nearkin.tasks.results.once import once
@@ -30,7 +31,11 @@ class StoredFeatures:
     @once
     def attributes(self) -> list[Attribute]:
         """The job's attributes, then one for each rule that compares a column."""
-        return attributes_of(self.job, self._states)
+        attributes = attributes_of(self.job, self._states)
+        if self.db.rows("select max(format_version) from result.main.runs") == [(1,)]:
+            for attribute in attributes:
+                attribute.encoder.fold = casefolded
+        return attributes
 
     @property
     def weighted(self) -> list[Attribute]:

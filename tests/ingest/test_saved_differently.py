@@ -197,12 +197,14 @@ def test_tags_that_were_cut_short_are_a_fault():
         distances(table(x=["['a']", "['a', 'b', ...]"]), attributes={"x": "tags"})
 
 
-def test_turkish_capitals_are_the_same_category():
+@pytest.mark.parametrize(
+    "keys",
+    [{"type": kind} for kind in ("categorical", "tags", "spelling", "hierarchy")]
+    + [{"type": "tags", "path_separator": ">"}],
+)
+def test_turkish_capitals_are_the_same_letters(keys):
     towns = table(x=["İZMİR", "İzmir", "DİYARBAKIR", "Diyarbakır"])
-    assert (
-        distances(towns, attributes={"x": "categorical", "y": {"type": "tags", "source": "x", "target": "x"}}, k=1)
-        == [0] * 4
-    )
+    assert distances(towns, attributes={"x": keys}, k=1) == [0] * 4
 
 
 def test_a_query_finds_a_typed_category_in_any_spelling(tmp_path):

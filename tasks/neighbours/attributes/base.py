@@ -1,7 +1,7 @@
 """What an attribute type provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, Literal, TypeVar
 
 import pyarrow as pa
@@ -12,6 +12,7 @@ from nearkin.schemas.tables import Check, ColumnSpec, Kind
 from nearkin.schemas.wording import listed
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.ingest import Table, read_values
+from nearkin.tasks.neighbours.attributes.words import fold
 from nearkin.tasks.neighbours.index.forms import Form
 
 Side = Literal["source", "target"]
@@ -38,6 +39,8 @@ class Encoder(ABC, Generic[Spec]):
     """The feature that leaves the attribute out where both sides have it."""
     threads = 1
     """How many `fit` and `encode` may use."""
+    fold: Callable[[str], str] = staticmethod(fold)
+    """How spellings and the parts of paths are made comparable. It must be the way of the run that stored them."""
 
     def __init__(self, name: str, spec: Spec) -> None:
         self.name = name

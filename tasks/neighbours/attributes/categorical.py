@@ -8,7 +8,7 @@ from nearkin.schemas.job.attributes import Categorical
 from nearkin.sql import literal
 from nearkin.tasks.common.arrays import to_numpy
 from nearkin.tasks.neighbours.attributes.base import Encoder
-from nearkin.tasks.neighbours.attributes.words import BLANK, UNKNOWN, Vocabulary, coded, distinct, fold, with_plain_i
+from nearkin.tasks.neighbours.attributes.words import BLANK, UNKNOWN, Vocabulary, coded, distinct, fold
 from nearkin.tasks.neighbours.index.forms import Form, Line
 from nearkin.tasks.neighbours.index.sets import code_form
 
@@ -32,7 +32,7 @@ class CategoricalEncoder(Encoder[Categorical]):
 
     def fit(self, values: pa.Array) -> tuple[pa.Table, pa.Array]:
         places, texts = distinct(values)
-        words = [with_plain_i(fold(text)) for text in texts]
+        words = list(map(fold, texts))
         seen = Vocabulary(sorted(words))
         named = [fold(value) for pair in self.spec.pairs for value in pair[:2]] + [fold(self.spec.prevalent or "")]
         vocabulary = Vocabulary([*seen.codes, *(word for word in named if seen.code(word) == UNKNOWN)])

@@ -12,7 +12,7 @@ from nearkin.tasks.ingest.cells import each_distinct
 from nearkin.tasks.neighbours.attributes.base import Encoder
 from nearkin.tasks.neighbours.attributes.tags import TagsEncoder
 from nearkin.tasks.neighbours.attributes.text import TextEncoder
-from nearkin.tasks.neighbours.attributes.words import fold
+from nearkin.tasks.neighbours.attributes.words import casefolded
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]&&[\p{L}\p{N}]]"
 _WORD = rf"(?V1){_UNSPACED}\p{{M}}*|(?:[[\p{{L}}\p{{N}}_]--{_UNSPACED}]\p{{M}}*)+"
@@ -27,7 +27,7 @@ class Format1Text(TextEncoder):
         return columns[0]
 
     def words_of(self, pieces: pa.Array) -> pa.Array:
-        return each_distinct(pieces, lambda piece: regex.findall(_WORD, fold(piece)), pa.list_(pa.string()))
+        return each_distinct(pieces, lambda piece: regex.findall(_WORD, casefolded(piece)), pa.list_(pa.string()))
 
 
 class Format1Tags(TagsEncoder):
@@ -36,8 +36,8 @@ class Format1Tags(TagsEncoder):
     def split(self, texts: pa.Array) -> pa.Array:
         return each_distinct(texts, self._tags, pa.list_(pa.string()))
 
-    def terms_of(self, piece: str) -> list[str]:
-        return [tag] if (tag := fold(piece)) else []
+    def _tags_in(self, piece: str) -> list[str]:
+        return [tag] if (tag := casefolded(piece)) else []
 
     def _tags(self, text: str) -> list[str]:
         if not re.fullmatch(_LIST, text):

@@ -111,7 +111,8 @@ class HierarchyEncoder(Encoder[Hierarchy]):
             codes = self.nodes.encode(values).astype(np.int64)
             return pa.array(codes + 1, mask=codes < 0)
         places, texts = distinct(values)
-        return coded(np.array([self._follow(path_parts(text, self.spec.separator)) for text in texts])[places])
+        paths = (path_parts(text, self.spec.separator, self.fold) for text in texts)
+        return coded(np.array(list(map(self._follow, paths)))[places])
 
     def _follow(self, path: tuple[str, ...]) -> int:
         node = 0

@@ -12,7 +12,7 @@ from nearkin.schemas.tables import Check, ColumnSpec
 from nearkin.tasks.common.arrays import nulls, ranges, starts_of, to_numpy
 from nearkin.tasks.ingest import read_values
 from nearkin.tasks.neighbours.attributes.base import Encoder
-from nearkin.tasks.neighbours.attributes.words import Vocabulary, fold
+from nearkin.tasks.neighbours.attributes.words import Vocabulary, casefolded
 
 
 class Mapping:
@@ -21,7 +21,7 @@ class Mapping:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         keys = list(encoder.spec.map)
-        self.words = Vocabulary(map(fold, keys))
+        self.words = Vocabulary(map(casefolded, keys))
         self.is_typed = encoder.kind not in ("text", "list")
         self.typed_keys = read_values(pa.array(keys, pa.string()), encoder.kind)
         self.word_keys = [key for key, untyped in zip(keys, nulls(self.typed_keys), strict=True) if untyped]

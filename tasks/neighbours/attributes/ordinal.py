@@ -7,13 +7,13 @@ from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.attributes import Ordinal
 from nearkin.schemas.tables import Check
 from nearkin.tasks.neighbours.attributes.line import LineEncoder
-from nearkin.tasks.neighbours.attributes.words import Vocabulary, fold
+from nearkin.tasks.neighbours.attributes.words import Vocabulary, casefolded
 
 
 class OrdinalEncoder(LineEncoder[Ordinal]):
     def __init__(self, name: str, spec: Ordinal) -> None:
         super().__init__(name, spec)
-        self.levels = Vocabulary(map(fold, spec.levels))
+        self.levels = Vocabulary(map(casefolded, spec.levels))
         if len(self.levels) < len(spec.levels):
             raise JobError(f"{self.key}.levels has a blank or repeated level (letter case aside). List each once.")
         steps = spec.levels.values() if isinstance(spec.levels, dict) else range(len(spec.levels))

@@ -8,7 +8,7 @@ from nearkin.schemas.job.attributes import Spelling
 from nearkin.schemas.tables import Check
 from nearkin.tasks.common.arrays import starts_of, to_numpy
 from nearkin.tasks.neighbours.attributes.base import Encoder
-from nearkin.tasks.neighbours.attributes.words import distinct, fold
+from nearkin.tasks.neighbours.attributes.words import distinct
 from nearkin.tasks.neighbours.index.sets import Sequences
 
 # The work for a pair is the product of the two lengths.
@@ -24,7 +24,7 @@ class SpellingEncoder(Encoder[Spelling]):
 
     def encode(self, values: pa.Array) -> pa.Array:
         places, texts = distinct(values)
-        return pa.array([fold(text) or None for text in texts], pa.string()).take(pa.array(places))
+        return pa.array([self.fold(text) or None for text in texts], pa.string()).take(pa.array(places))
 
     def formula(self, source: str, target: str) -> str:
         return f"spelling_distance({source}, {target})"

@@ -11,7 +11,7 @@ from nearkin.tasks.common.arrays import from_lists, to_lists
 from nearkin.tasks.ingest import read_values
 from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, split_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
-from nearkin.tasks.neighbours.attributes.words import fold, path_parts, with_plain_i
+from nearkin.tasks.neighbours.attributes.words import fold, path_parts
 from nearkin.tasks.neighbours.index.forms import Ratio
 
 _RATIOS = {
@@ -50,7 +50,7 @@ class TagsEncoder(BagEncoder[Tags]):
     def _tags_in(self, piece: str) -> list[str]:
         if separator := self.spec.path_separator:
             return list(accumulate(path_parts(piece, separator), lambda path, part: path + separator + part))
-        return [tag] if (tag := with_plain_i(fold(piece))) else []
+        return [tag] if (tag := fold(piece)) else []
 
     def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
         if self.spec.measure == "avoid":

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import regex
 
 from nearkin.tasks.common.arrays import from_lists, ranges, starts_of, to_lists, to_numpy, whole
-from nearkin.tasks.neighbours.attributes.words import fold
+from nearkin.tasks.neighbours.attributes.words import casefolded
 
 # Chinese and Japanese put no space between words, nor do Thai, Lao, Khmer and Burmese (line break class SA).
 _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{lb=SA}]&&[\p{L}\p{Nl}]]"
@@ -81,7 +81,7 @@ def _lower_case(text: str, language: str) -> str:
         text = unicodedata.normalize("NFC", text).translate(_TURKISH_CAPITALS)
     elif language == "irish":  # nAthair is n-athair
         text = _compiled(r"\b([nt])(?=[AEIOUÁÉÍÓÚ])").sub(r"\1-", text)
-    text = fold(text if text.isascii() else text.translate(_MARKS))
+    text = casefolded(text if text.isascii() else text.translate(_MARKS))
     return text if text.isascii() else text.replace("i\u0307", "i").translate(_INVISIBLE_AND_GREEK)
 
 

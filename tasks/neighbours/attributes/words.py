@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -15,18 +15,18 @@ _BOOLEANS = dict.fromkeys(["yes", "y", "t"], "true") | dict.fromkeys(["no", "n",
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
 
-def fold(text: str) -> str:
+def casefolded(text: str) -> str:
     if text.isascii():
         return text.lower().strip()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
-def with_plain_i(word: str) -> str:
-    """A folded word with one i. Turkish pairs İ with i and I with ı, so DİYARBAKIR and Diyarbakır fold apart."""
-    return word if word.isascii() else word.replace("i\u0307", "i").replace("ı", "i")
+def fold(text: str) -> str:
+    """Casefolded, and with one i: Turkish pairs İ with i and I with ı, so DİYARBAKIR is Diyarbakır."""
+    return text.lower().strip() if text.isascii() else casefolded(text).replace("i\u0307", "i").replace("ı", "i")
 
 
-def path_parts(path: str, separator: str) -> tuple[str, ...]:
+def path_parts(path: str, separator: str, fold: Callable[[str], str] = fold) -> tuple[str, ...]:
     return tuple(filter(None, map(fold, path.split(separator))))
 
 
@@ -46,11 +46,11 @@ def coded(codes: np.ndarray) -> pa.Array:
 
 def _as_typed(word: str) -> str:
     """How a word is spelled once its column has been read as booleans or numbers."""
-    return _BOOLEANS.get(word) or (whole[1] if (whole := _WHOLE.fullmatch(word)) else with_plain_i(word))
+    return _BOOLEANS.get(word) or (whole[1] if (whole := _WHOLE.fullmatch(word)) else fold(word))
 
 
 class Vocabulary:
-    """Numbers folded words in the order given."""
+    """Numbers folded words in the order given. Words that are only casefolded keep İ apart from i, where both occur."""
 
     def __init__(self, words: Iterable[str] = ()) -> None:
         self.codes = {word: code for code, word in enumerate(dict.fromkeys(filter(None, words)))}
@@ -69,11 +69,11 @@ class Vocabulary:
         """`no` finds `false` and `2.0` finds `2`, or the reverse, as a table may have been typed on its way in."""
         if (code := self.codes.get(word)) is not None:
             return code
-        return self._typed.get(with_plain_i(word), self.codes.get(_as_typed(word), UNKNOWN)) if word else BLANK
+        return self._typed.get(fold(word), self.codes.get(_as_typed(word), UNKNOWN)) if word else BLANK
 
     def encode(self, values: pa.Array) -> np.ndarray:
         places, texts = distinct(values)
-        return np.array([self.code(fold(text)) for text in texts], np.int32)[places]
+        return np.array([self.code(casefolded(text)) for text in texts], np.int32)[places]
 
     def knows(self, values: pa.Array) -> pa.Array:
         return pa.array(self.encode(values) != UNKNOWN)
