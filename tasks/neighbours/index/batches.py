@@ -41,7 +41,7 @@ class Batches:
     """The threads' working space and room for shortlists, kept from one search to the next."""
 
     def search(self, order: np.ndarray, *, locating: bool = False) -> BatchLists:
-        """For the sources in `order`. When only `locating`, a count is where the source's first leaf is."""
+        """For the sources in `order`. When only `locating`, a count is a block near the source's first leaf."""
         each = -(-len(order) // self.threads)
         size = min(self._most_sources(), each, max(each // BATCHES, LEAST_SOURCES))
         loose = self.targets.tight < len(self.targets.slots) or None

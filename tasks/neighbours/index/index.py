@@ -65,7 +65,8 @@ class Index:
 
         # Like sources visit the same blocks, so taken in turn they find them in the processor's cache.
         if size > 1000 and targets.cells.nbytes + targets.words.nbytes + targets.common.nbytes > 2**20:
-            order = order[np.argsort(batches.search(order, locating=True).counts, kind="stable")]
+            blocks = batches.search(order, locating=True).counts
+            order = order[np.argsort(blocks.astype(np.min_scalar_type(blocks.max())), kind="stable")]
         if size >= 8 * TRIAL:
             trial = order[:: min(size // TRIAL, max(64, size // (8 * TRIAL)))].copy()
             batches = self._sketched_if_quicker(_with_all_edits_if_quicker(batches, trial), trial)

@@ -86,8 +86,6 @@ class Shape(NamedTuple):
     """Each block's place in `children`, or −1 for the root."""
     sizes: np.ndarray
     """Each block's lanes in use."""
-    firsts: np.ndarray
-    """For each leaf, the number of targets in the leaves to its left."""
     places: np.ndarray
     """Each target's place."""
 

@@ -73,7 +73,7 @@ def walk(
 ) -> int:
     """Writes the shortlists of `batch[start:]` to `out`, and their lengths to `counts`, until `out` is full.
 
-    Returns how far it got. With an empty `out`, it only writes each source's first leaf to `counts`.
+    Returns how far it got. With an empty `out`, it only writes to `counts` a block at or near each one's first leaf.
     """
     written, locating, swept = 0, len(out) == 0, False
     best_first = loose is not None and not locating and not targets.spelled
@@ -99,7 +99,7 @@ def walk(
                 scratch.searches[0] += 1
                 cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
             leaf = number >= targets.shape.nodes
-            if leaf and locating:
+            if locating and (leaf or (loose is None and targets.shape.children[number * LANES] >= targets.shape.nodes)):
                 break
             block, visits = block_at(targets, number), visits + 1
             distances, alive = totals(targets, sources, scratch, metric, block, source, weights, cut, lanes, loose)
@@ -114,7 +114,7 @@ def walk(
                 number = targets.shape.above[number] // LANES
             number, lanes = next_step(targets, scratch, cut, number, best_first)
         if locating:
-            counts[i] = targets.shape.firsts[max(number, 0)]
+            counts[i] = max(number, 0)
             continue
         if written + len(scratch.keys) + doubts > len(out):
             return i

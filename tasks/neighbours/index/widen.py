@@ -40,5 +40,4 @@ def widen(parts: np.ndarray, order: np.ndarray) -> Shape:
     starts, stops, _ = parts[member[is_leaf]].T.astype(np.int64)
     places = np.empty(len(order), np.int32)
     places[order[ranges(starts, stops - starts)]] = ranges(block[is_leaf] * LANES, stops - starts)
-    sizes, firsts = np.concatenate([widths, stops - starts]), np.concatenate([np.zeros(nodes, np.int64), starts])
-    return Shape(nodes, len(levels) - 1, children, above, sizes, firsts, places)
+    return Shape(nodes, len(levels) - 1, children, above, np.concatenate([widths, stops - starts]), places)
