@@ -68,7 +68,7 @@ class Input(Settings):
     missing_value: Values = []
     """Values that mean blank, besides an empty cell."""
     header: Annotated[list[Value], Field(min_length=1)] | None = None
-    """The column names, for a file that has none."""
+    """The column names, for a file that has none. With `header_row`, they replace the rows down to that one."""
     header_row: int | None = Field(None, ge=1, le=1000)
     """The number of the row with the column names. Default: the row that looks like it."""
     delimiter: str | None = None
@@ -114,15 +114,14 @@ class Input(Settings):
     @field_validator("delimiter")
     @classmethod
     def _can_part_cells(cls, delimiter: str | None) -> str | None:
-        if delimiter is not None and not re.fullmatch(r'[^"\r\n\0]|[^\w"\r\n\0]{2,8}', delimiter):
+        if delimiter is not None and not re.fullmatch(r'(?!\w{2,}$)[^"\r\n\0]{1,12}', delimiter):
             raise ValueError('this cannot be a delimiter. Write `tab`, or signs in quotes, such as ";" or "::"')
         return delimiter
 
     @model_validator(mode="after")
-    def _one_of_each_pair(self) -> Self:
-        for pair in (("header", "header_row"), ("table", "query")):
-            if all(getattr(self, key) is not None for key in pair):
-                raise ValueError(f"{' and '.join(pair)} exclude each other. Keep one")
+    def _table_or_query(self) -> Self:
+        if self.table is not None and self.query is not None:
+            raise ValueError("table and query exclude each other. Keep one")
         return self
 
     @field_validator("encoding")

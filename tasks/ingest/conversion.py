@@ -19,6 +19,7 @@ from nearkin.tasks.ingest.parsing.values import present, read_values
 from nearkin.tasks.ingest.readers.arrow_types import mended, storable
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, Flaw, Part, Sheet, cell_too_large, folded
 from nearkin.tasks.ingest.table import Table
+from nearkin.tasks.ingest.where import used_as_values
 
 
 class Conversion:
@@ -44,6 +45,7 @@ class Conversion:
                 readings[places[need.column]].setdefault((need.kind, tuple(need.blanks)), need)
         self.needs = [list(readings[place].values()) for place in range(len(self.names))]
         self._in_query = set(map(folded, [*mentioned(spec.where), *mentioned(spec.sql)]))
+        self._worked_on = set(map(folded, [*used_as_values(spec.where), *mentioned(spec.sql)]))
         self.forget()
 
     def forget(self) -> None:
@@ -143,8 +145,8 @@ class Conversion:
             return []
         pointed = any(place in sheet.pointed for sheet in self.sheets)
         spec = self.spec.model_copy(update={"decimal": "."}) if pointed else self.spec
-        # A table that no job reads yet, and a column that `sql` works on, are typed as far as they can be.
-        keep_zeros = bool(self.asked) and not (self.spec.sql and folded(self.names[place]) in self._in_query)
+        # A table that no job reads yet, and a column that a query works on, are typed as far as they can be.
+        keep_zeros = bool(self.asked) and folded(self.names[place]) not in self._worked_on
         if not needs:
             return [] if typed else [(None, Survey(None, spec, spec.missing_value, keep_zeros=keep_zeros))]
         kinds = {"number", "date", "boolean", "vector", "endpoint"} | (

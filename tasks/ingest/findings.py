@@ -41,7 +41,7 @@ _CAUSES: list[tuple[tuple[Kind, ...], str, str, str]] = [
         ("date", "endpoint"),
         SPAN,
         "spans of time",
-        "Give the start and the end a column each or, if that is an offset, write 2026-03-31T10:15-05:00.",
+        "Give the start and the end a column each.",
     ),
     (
         ("date",),

@@ -1,31 +1,34 @@
 """Finds the header among a file's first rows."""
 
-import logging
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
-from nearkin.schemas.wording import listed
+from nearkin.schemas.wording import listed, quoted
+from nearkin.tasks.ingest.names import stored_names, unnamed
 from nearkin.tasks.ingest.parsing.dates import parse_date
 from nearkin.tasks.ingest.parsing.numbers import parse_number
-from nearkin.tasks.ingest.sheet import folded
+from nearkin.tasks.ingest.sheet import folded, log
 
-log = logging.getLogger(__name__)
 HEADER_WITHIN = 50
 _LONGEST_NAME = 1000
 Row = Sequence[str]
 _NO_UNIT = re.compile(r"[-–—?.]*|n/?a|nan|null|none|unknown|#.*|\\N", re.IGNORECASE)
-_USUAL_NAME = re.compile(r"(?i)^$|(\b|_)(id|name|title|text|user|item|category|label|type|description|tags)(\b|_)")
+_USUAL_NAME = re.compile(
+    r"(?i)^$|\b(id|name|title|text|user|item|category|label|type|description|tag|product|brand|colou?r|genre|artist"
+    r"|author|city|country|address|question|answer|word|source|target)s?\b"
+)
 
 
 class NoHeader(JobError):
-    """A file whose first row is data. `header:` gives it names."""
+    """A file with no one row that names its columns. `keys` are those that would give it names."""
 
-    def __init__(self, fault: str, width: int = 0) -> None:
+    def __init__(self, fault: str, **keys: object) -> None:
         super().__init__(fault)
-        self.width = width
+        self.keys = keys
 
 
 def matches(row: Row, wanted: Collection[str]) -> int:
@@ -48,9 +51,11 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], spec: Input, label
     if not any(map(any, rows)):
         raise JobError.without_data(f"{label} is empty. It needs a header and at least one row.")
     if spec.header:
-        return list(spec.header), _rows_above_data(rows, spec.header, label)
+        return list(spec.header), _rows_above_data(rows, spec.header, label, spec.header_row)
     if spec.header_row and not any(map(any, rows[spec.header_row - 1 : spec.header_row])):
         raise JobError(f"{label}: header_row is {spec.header_row}, but that row is empty. Correct it in the job.")
+    if not spec.header_row and (levels := _levels(rows)):
+        raise _needs_names(f"{label} has a header of several rows, as a pandas MultiIndex does", levels, len(levels))
     index = spec.header_row - 1 if spec.header_row else _likeliest(rows, wanted)
     header, below = rows[index], [row for row in rows[index + 1 :] if any(row)]
     is_guessed = not (spec.header_row or matches(header, wanted))
@@ -59,19 +64,43 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], spec: Input, label
             f"{label}: row {index + 1} should be the header, but looks like the rows below it. Beside the table's path "
             f"in the job, name the {len(header)} columns, as in `header: [user, item, rating]`, or add "
             f"`header_row: {index + 1}` if these are the names.",
-            len(header),
+            header=list(map(unnamed, range(len(header)))),
         )
-    if is_guessed and below and not _shows_names(header, below):
-        log.warning(
-            "%s: row %d (%s) is taken as the header, though it could be a row like the others. If it is one, "
-            "name the columns with `header`.",
-            *(label, index + 1, listed(header, 5)),
+    end = index + 1 + bool(below[1:] and below[0] is rows[index + 1] and _is_units(below[0], below[1:]))
+    names = [name.lower() for name in header if name]
+    if not wanted and (repeated := [name for name, count in Counter(names).items() if count > 1]):
+        raise _needs_names(f"{label}: {quoted(repeated[0])} heads more than one column", rows[index:end], end)
+    if is_guessed and below and not any(_is_name(top, cells) for top, cells in _columns(header, below)):
+        taken = (
+            "%s: row %d (%s) is taken as the header. If it is a row like the others, name the columns with `header`."
         )
-    if below[1:] and below[0] is rows[index + 1] and _is_units(below[0], below[1:]):
+        log.warning(taken, label, index + 1, listed(header, 5))
+    if end > index + 1:
         units = listed([cell for cell in below[0] if cell], 5)
-        log.warning("%s: row %d holds units (%s), and is taken as part of the header.", label, index + 2, units)
-        index += 1
-    return list(header), index + 1
+        log.warning("%s: row %d holds units (%s), and is taken as part of the header.", label, end, units)
+    return list(header), end
+
+
+def _levels(rows: Sequence[Row]) -> Sequence[Row]:
+    """The rows in which pandas writes a header's levels, with a blank corner, and then the index's names alone."""
+    top = rows[0]
+    corner = next((place for place, cell in enumerate(top) if cell), 0)
+    if corner and rows[3:] and (len({"", *top}) <= len(top) - corner or not any(rows[1][:1])):
+        for depth, row in enumerate(rows[2:4], 2):
+            if len(row) == len(top) and all(row[:corner]) and not any(row[corner:]) and not is_number(row[0]):
+                return [*([""] * corner + _across(level[corner:]) for level in rows[:depth]), row]
+    return []
+
+
+def _across(names: Row) -> list[str]:
+    """In a workbook, a name that is merged across several columns stands in the first."""
+    return list(accumulate(names, lambda left, name: name or left))
+
+
+def _needs_names(fault: str, rows: Sequence[Row], end: int) -> NoHeader:
+    names = stored_names([" ".join(cells).strip() for cells in zip_longest(*rows, fillvalue="")], {})
+    keys = f"`header: [{listed(names, 20)}]` and `header_row: {end}`"
+    return NoHeader(f"{fault}.\nAdd {keys} beside the table's path in the job.", header=names, header_row=end)
 
 
 def _is_note(row: Row, width: int) -> bool:
@@ -94,12 +123,12 @@ def _likeliest(rows: Sequence[Row], wanted: Collection[str]) -> int:
     return fuller if is_header and rows[first][0] and not any(map(is_number, rows[fuller])) else first
 
 
-def _rows_above_data(rows: Sequence[Row], names: Row, label: str) -> int:
-    """In a file whose names the job gives: notes, and a row with those very names."""
+def _rows_above_data(rows: Sequence[Row], names: Row, label: str, header_row: int | None) -> int:
+    """In a file whose names the job gives: notes and a row with those very names, unless it says how many."""
     start = next((n for n, row in enumerate(rows) if any(row) and not _is_note(row, len(names))), 0)
     if not any(len(row) >= len(names) and not any(row[len(names) :]) for row in rows[start:] if any(row)):
         raise JobError(f"{label} has {len(rows[start])} columns, but `header` names {len(names)}. Name each of them.")
-    return start + (list(map(folded, rows[start])) == list(map(folded, names)))
+    return header_row or start + (list(map(folded, rows[start])) == list(map(folded, names)))
 
 
 def _columns(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
@@ -133,12 +162,13 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     return any(among)
 
 
-def _shows_names(row: Row, below: Sequence[Row]) -> bool:
-    """True if some cell of the row is a usual name, is blank, or differs from all below it in having digits or none."""
-    return any(
-        _USUAL_NAME.search(top) or {bool(re.search(r"\d", cell)) for cell in cells} == {not re.search(r"\d", top)}
-        for top, cells in _columns(row, below)
-    )
+def _is_name(top: str, cells: Sequence[str]) -> bool:
+    """True for a usual name, one above a few recurring values, and one without a trait that all below it have."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", top)
+    if (_USUAL_NAME.search(words) and len(words.split()) < 4) or len(cells) > 4 * len(set(cells)):
+        return True
+    traits = (r"\d", r"^\D*$", r"\w \w", "^[A-Z]")
+    return any(not re.search(trait, top) and all(re.search(trait, cell) for cell in cells) for trait in traits)
 
 
 def _belongs(top: str, cells: Sequence[str]) -> bool:
@@ -160,12 +190,12 @@ def _is_among(top: str, cells: Sequence[str]) -> bool:
 
 
 def _is_units(row: Row, below: Sequence[Row]) -> bool:
-    """True for a row that says nothing but in words above numbers, such as `kg`, or in brackets."""
+    """True for a row with a unit such as `kg` above numbers, or with words only above numbers and in brackets."""
     if any(is_number(cell) or re.search(r"\b\d+$", cell) for cell in row):
         return False
     words = [(top, cells) for top, cells in _columns(row, below) if not _NO_UNIT.fullmatch(top)]
-    above_numbers = [top not in cells and _mostly_numbers(cells) for top, cells in words]
-    in_brackets = [bool(re.fullmatch(r"(?i)\(.*\)|\[.*\]|units?:?", top)) for top, _ in words]
-    if not words:
-        return bool(re.fullmatch("-+", "".join(row)))
-    return any(above_numbers) and all(map(max, above_numbers, in_brackets))
+    units = {top for top, cells in words if top not in cells and _mostly_numbers(cells)}
+    if any(is_number(f"1 {unit}") for unit in units):
+        return True
+    is_plain = all(top in units or re.fullmatch(r"(?i)\(.*\)|\[.*\]|units?:?", top) for top, _ in words)
+    return is_plain and bool(units or re.fullmatch("-+", "".join(row)))

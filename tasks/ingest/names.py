@@ -1,13 +1,13 @@
-"""Matches the job's column names with a table's headers."""
+"""Matches the job's names with those of a file's columns, tables and sheets."""
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
-from nearkin.schemas.errors import Faults, JobError
-from nearkin.schemas.wording import listed, quoted
+from nearkin.schemas.errors import JobError
+from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.database import connect
 from nearkin.tasks.ingest.sheet import folded
 
@@ -23,17 +23,28 @@ def locate(headers: Sequence[str], columns: Sequence[str], label: str) -> dict[s
             index[way(header)].append(place)
     # A column with no header goes by the name under which it is stored.
     indexes[0].update({unnamed(place): [place] for place, header in enumerate(headers) if not header.strip()})
-    places, faults = {}, Faults()
+    places, faults = {}, []
     for column in dict.fromkeys(columns):
         found = next(filter(None, (index.get(way(column)) for way, index in zip(ways, indexes, strict=True))), [])
-        with faults:
-            if len(found) > 1:
-                numbers = listed([place + 1 for place in found])
-                raise JobError(f"{label}: {quoted(column)} heads more than one column ({numbers}). Rename all but one.")
+        if len(found) > 1:
+            numbers = listed([place + 1 for place in found])
+            faults.append(f"{label}: {quoted(column)} heads more than one column ({numbers}). Rename all but one.")
         if found and column != ROW:
             places[column] = found[0]
-    faults.raise_any()
+    if faults:
+        raise JobError(*faults)
     return places
+
+
+def choose(names: Collection[str], asked: str | None, label: str, key: str = "table") -> str:
+    """The table or sheet that the job asks for, in any letter case, or else the only one."""
+    alike = [name for name in names if not asked or name.strip().casefold() == asked.strip().casefold()]
+    if len(found := [name for name in names if name == asked] or alike) == 1:
+        return found[0]
+    choice = f"Its {key}s are {listed(list(names))}." if names else f"It has no {key}s."
+    if asked:
+        raise JobError(f"{label} has no {key} {quoted(asked)}. {nearest(asked, names) or choice}")
+    raise JobError(f"{label}: name the {key} to read with `{key}:` beside its path in the job. {choice}")
 
 
 @lru_cache(64)

@@ -1,24 +1,20 @@
-"""Finds the rows and columns in which a spreadsheet sums up the others. They are no things to compare."""
+"""Finds the rows in which a spreadsheet sums up the others. They are no things to compare."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from nearkin import sql
-from nearkin.schemas.tables import ColumnSpec
-from nearkin.schemas.wording import quoted
-from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.ingest.cells import is_number
 from nearkin.tasks.ingest.findings import Finding
 from nearkin.tasks.ingest.names import ROW
 from nearkin.tasks.ingest.parsing.values import read_values
 from nearkin.tasks.ingest.table import Table
 
-_SUM = re.compile(r"(grand |sub ?)?totals?:?|sum|summe|gesamt|totaal|totale|合計|合计", re.IGNORECASE)
-_MEAN = re.compile(r"(average|avg|mean)( rating)?:?|all|grand total|durchschnitt|moyenne|平均", re.IGNORECASE)
+SUM = re.compile(r"(grand |sub ?)?totals?:?|sum|summe|gesamt|totaal|totale|合計|合计", re.IGNORECASE)
+MEAN = re.compile(r"(average|avg|mean)( rating)?:?|all|grand total|durchschnitt|moyenne|平均", re.IGNORECASE)
 _LAST_ROWS = 5
-_GLANCE = 1000
 
 
 def find_total_rows(table: Table, blanks: list[str]) -> None:
@@ -26,12 +22,12 @@ def find_total_rows(table: Table, blanks: list[str]) -> None:
     name = sql.name(table.name)
     last = table.db.table(f"from {name} where {ROW} > {max(table.rows - _LAST_ROWS, 2)}")
     texts = [field.name for field in last.schema if field.type == pa.string()]
-    numbers = [field.name for field in last.schema if field.type in (pa.int64(), pa.float64()) and field.name != ROW]
+    numbers = [field.name for field in last.schema if is_number(field.type) and field.name != ROW]
     found: dict[int, str] = {}
     for row in last.select([ROW, *texts, *numbers[:50]]).to_pylist():
-        calls = [(row[column], False) for column in texts if _SUM.fullmatch(row[column] or "")]
+        calls = [(row[column], False) for column in texts if SUM.fullmatch(row[column] or "")]
         # Average is a common value too, so it must stand where the rows are named.
-        calls += [(word, True) for word in [row.get(last.column_names[0])] if _MEAN.fullmatch(str(word))]
+        calls += [(word, True) for word in [row.get(last.column_names[0])] if MEAN.fullmatch(str(word))]
         for word, mean in calls if any(row[column] is not None for column in numbers[:50]) else ():
             query = sql.render(
                 "ingest/is_total",
@@ -54,21 +50,3 @@ def find_total_rows(table: Table, blanks: list[str]) -> None:
 def _recurs(table: Table, word: str) -> bool:
     first = sql.name(next(iter(table.columns)))
     return len(table.db.rows(f"from {sql.name(table.name)} where {first} = {sql.literal(word)} limit 2")) > 1
-
-
-def find_total_columns(table: Table, items: Sequence[ColumnSpec]) -> None:
-    """Those of a wide table's columns that are called Total or Average, and do hold that for most of its first rows."""
-    named = np.array([any(words.fullmatch(need.column.strip()) for words in (_SUM, _MEAN)) for need in items], bool)
-    if not named.any() or named.all() or any(need.column not in table.names for need in items):
-        return
-    for columns in table.batches(items, _GLANCE):
-        cells = np.column_stack([to_numpy(column, np.nan) for column in columns])
-        sums, counts = np.nansum(cells[:, ~named], axis=1), np.isfinite(cells[:, ~named]).sum(axis=1)
-        for place in np.flatnonzero(named):
-            own = cells[:, place]
-            gaps = np.minimum(abs(own - sums), abs(own - sums / np.maximum(counts, 1)))
-            # In a sheet of ones, any item has the mean.
-            if (gaps <= 0.051).mean() > 0.8 and np.nanmin(cells) < np.nanmax(cells):
-                column = quoted(items[int(place)].column)
-                table.faults.append(f"{table.label}: column {column} sums up the others, and is no item. Remove it.")
-        return

@@ -1,7 +1,6 @@
 """Applies a table's `where`."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import duckdb
@@ -55,9 +54,7 @@ def _delete(table: Table, cursor: Connection, condition: str, typed: dict[str, p
 
 def _typed_texts(table: Table, spec: Input) -> dict[str, pa.Array]:
     """The text columns, such as an id, that hold only numbers or dates and that the condition does not use as text."""
-    as_text = {name.lower() for name in _used_as_text(str(spec.where))}
-    named = {name.lower() for name in mentioned(spec.where)} - as_text
-    typed = {}
+    named, typed = {name.lower() for name in used_as_values(spec.where)}, {}
     for column in (name for name, of in table.columns.items() if of == "VARCHAR" and name.lower() in named):
         [texts] = table.read([ColumnSpec(column, "text", "where")])
         for kind in ("number", "date"):
@@ -68,11 +65,10 @@ def _typed_texts(table: Table, spec: Input) -> dict[str, pa.Array]:
     return typed
 
 
-def _used_as_text(where: str) -> Iterator[str]:
-    """The columns that stand beside a text constant, as in `id like '7%'`."""
-    for node in syntax_nodes(where):
-        columns, texts = _operands(node)
-        yield from columns if texts else ()
+def used_as_values(where: str | None) -> set[str]:
+    """The condition's columns, but for those that stand beside a text constant, as in `id like '7%'`."""
+    operations = map(_operands, syntax_nodes(where) if where else ())
+    return set(mentioned(where)).difference(*(columns for columns, texts in operations if texts))
 
 
 def _operands(node: dict[str, Any]) -> tuple[list[str], list[str]]:

@@ -79,7 +79,7 @@ def _are_identifiers(column: Column) -> bool:
 def guess_written(column: Column, written: Written) -> Guess:
     guess = Guess.of(column, "numeric" if written.kind == "number" else "date")
     if written.doubt:
-        return guess.unreadable(" ".join([*written.doubt.splitlines(), "beside the table's path"]))
+        return guess.unreadable(" ".join(written.doubt.splitlines()).removesuffix(" in the job"))
     if not written.strays:
         return guess
     one = written.stray_rows == 1

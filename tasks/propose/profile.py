@@ -1,7 +1,7 @@
 """What the guesses know of a table's columns: counts over all the rows, and a sample of the values."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from nearkin.tasks.propose.written import Written, written_values
 
 SAMPLE, FEW = 2000, 64
 _CELLS_AT_ONCE = 10_000_000
+_OTHER_SPACE = "[\u00a0\u2009\u202f\u3000]"
 
 
 @dataclass(eq=False)
@@ -143,6 +144,11 @@ def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
         return column
     counted = values.drop_null().value_counts()
     distinct = counted.field("values")
+    if (
+        column.is_text and pc.match_substring_regex(sample, _OTHER_SPACE).true_count
+    ):  # they are compared as plain spaces
+        column = replace(column, sample=pc.replace_substring_regex(sample, _OTHER_SPACE, " "))
+        distinct = pc.replace_substring_regex(distinct, _OTHER_SPACE, " ").unique()
     column.distinct = len(distinct)
     if (is_number(values.type) or column.is_text) and len(distinct) <= FEW:
         column.few = distinct.to_pylist()

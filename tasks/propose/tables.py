@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
+
 from nearkin import sql
 from nearkin.schemas.job import parse_job
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import NoHeader, Table, ingest
+from nearkin.tasks.propose.names import ID_NAME
 from nearkin.tasks.propose.profile import Column, profile
 from nearkin.tasks.validate import validate
 
@@ -31,10 +34,9 @@ def read_table(db: Connection, name: str, keys: dict[str, Any], options: Options
     try:
         found = _read(db, name, keys, options, rules)
     except NoHeader as error:
-        header = [f"column_{place}" for place in range(1, error.width + 1)]
-        found = _read(db, name, keys | {"header": header}, options, rules)
-        found.notes.append("the file has no header")
-        found.has_header = False
+        found = _read(db, name, keys | error.keys, options, rules)
+        found.has_header = "header_row" in error.keys
+        found.notes.append("no one row of the file names each column" if found.has_header else "the file has no header")
     if not keys.keys() & {"sql", "id", "where"} and (variants := _variants(found)):
         product, differing = variants
         key = sql.name(product)
@@ -42,7 +44,18 @@ def read_table(db: Connection, name: str, keys: dict[str, Any], options: Options
         found = _read(db, f"{name}_folded", found.keys | {"id": product, "sql": query}, options, rules)
         found.notes.append("`sql` folds each product's variants into one row")
         found.of_variants = differing
+    elif keys.get("path") and "sql" not in keys and (ids := list(filter(_is_id_with_point, found.columns))):
+        casts = ", ".join(f"{sql.name(column.name)}::bigint as {sql.name(column.name)}" for column in ids)
+        found.keys["sql"] = f"select * replace ({casts}) from input"
+        found.notes.append("`sql` makes whole numbers of ids such as 1.0")
     return found
+
+
+def _is_id_with_point(column: Column) -> bool:
+    """pandas writes 1 as 1.0 in a column that has, or once had, a blank."""
+    if not (column.type == pa.float64() and column.named(ID_NAME) and column.filled and column.high < 2**53):
+        return False
+    return all(value % 1 == 0 for value in column.read("number").drop_null().unique().to_pylist())
 
 
 def _read(db: Connection, name: str, keys: dict[str, Any], options: Options, rules: dict[str, Any]) -> Profile:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.tables import Kind
-from nearkin.tasks.ingest.parsing.formats import CODE, Survey, decide
+from nearkin.tasks.ingest.parsing.formats import CODE, POINT, Survey, decide
 from nearkin.tasks.ingest.parsing.numbers import MEASURE
 
 STRAY_SHARE, STRAY_ROWS = 0.05, 2
@@ -32,6 +32,8 @@ class Written:
 def written_values(sample: pa.Array, counted: pa.StructArray, spec: Input, point: bool) -> Written | None:
     """`counted` has all the distinct `values`, with their `counts`."""
     if pc.mean(pc.match_substring_regex(sample, r"\d")).as_py() < 0.5:
+        return None
+    if pc.all(pc.starts_with(sample, "(")).as_py() and pc.match_substring_regex(sample, POINT).true_count:
         return None
     # 00:30:00 begins as a code does.
     codes = pc.mean(pc.and_not(pc.match_substring_regex(sample, CODE), pc.match_substring(sample, ":"))).as_py() > 0.01

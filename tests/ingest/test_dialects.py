@@ -80,6 +80,9 @@ def test_a_databases_dump(read):
         ("id,x\na,b\nc,D:\\", ["b", "D:\\"]),
         ("id|x\na|two\\nlines\nb|\\N", ["two\nlines", None]),
         ("id\tx\na\tC:\\new\\table", [r"C:\new\table"]),
+        ('id\tx\na\t{"k": "a\\n\\"b\\""}', [r'{"k": "a\n\"b\""}']),
+        ("id\tx\na\tdata\\new\\images\nb\t\\N", [r"data\new\images", None]),
+        ('"id","x"\n"a","""C:\\\\temp"""', [r'"C:\\temp"']),
         ("id\tx\na\t\\theta + \\alpha", [r"\theta + \alpha"]),
     ],
 )
@@ -108,14 +111,25 @@ def test_marks_round_a_cell_are_told_from_its_text(read, content, cells):
     assert read(content, KINDS)[1] == cells
 
 
+def test_backslashes_in_pairs_between_quotes_need_the_key(read):
+    content = 'id,x\n1,"C:\\\\temp"\n2,"plain"'
+    assert "`quoting: backslash`" in read.fault(content, KINDS)
+    assert read(content, KINDS, quoting="backslash")[1] == [r"C:\temp", "plain"]
+    assert read(content, KINDS, quoting="doubled")[1] == [r"C:\\temp", "plain"]
+
+
 def test_a_header_that_could_be_a_row_is_named(read, caplog):
-    read.table("Name,Film\nbob,alien", {})
+    for content in ("firstName,Film\nbob,alien", "ort,land\nRom,Italien", "Frage\nWer da?", "Art\n" + "Hund\n" * 5):
+        read.table(content, {})
     assert not caplog.text
     read.table("alice,dune\nbob,alien", {})
     assert 'row 1 ("alice", "dune") is taken as the header' in caplog.text
 
 
-@pytest.mark.parametrize(("delimiter", "given"), [("::", None), ("||", None), ("|~|", None), ("§", "§"), ("<>", "<>")])
+@pytest.mark.parametrize(
+    ("delimiter", "given"),
+    [*((mark, None) for mark in ("::", "||", "|~|", "^|^", ":::")), *((mark, mark) for mark in ("§", "<SEP>"))],
+)
 def test_a_delimiter_of_several_characters(read, delimiter, given):
     content = 'id_x\na_One: two|three\nb_"c_d"'.replace("_", delimiter)
     assert read(content, KINDS, delimiter=given) == [["a", "b"], ["One: two|three", f"c{delimiter}d"]]
@@ -134,7 +148,7 @@ def test_a_delimiter_of_several_characters(read, delimiter, given):
 def test_a_file_with_no_header(read, rows):
     with pytest.raises(NoHeader) as error:
         read.table("\n".join(rows), {})
-    assert error.value.width == 3
+    assert error.value.keys == {"header": ["column_1", "column_2", "column_3"]}
     table = read.table("\n".join(rows), {}, header=["a", "b", "c"])
     assert (table.rows, table.place(1), list(table.columns)) == (3, "row 1", ["a", "b", "c"])
     assert "`header` names 2" in read.fault("\n".join(rows), {}, header=["a", "b"])
@@ -166,6 +180,7 @@ def test_files_that_were_joined_with_their_headers(read):
 def test_a_row_of_units_belongs_to_the_header(read, caplog):
     assert read("id,mass,age\n,kg,-\na,1.5,3\nb,2,4", {"id": "id", "mass": "number"}) == [["a", "b"], [1.5, 2]]
     assert 'row 2 holds units ("kg", "-")' in caplog.text
+    assert read("id,mass\ntext,kg\na,1.5\nb,2", {"mass": "number"}) == [[1.5, 2]]
     assert '"heavy" (row 2)' in read.fault("id,mass\na,heavy\nb,2\nc,3", {"mass": "number"})
 
 

@@ -105,7 +105,7 @@ def test_a_workbook_keeps_digits_dates_and_row_numbers(read, tmp_path):
 
 def test_like_sheets_need_a_name(read, tmp_path):
     workbook(tmp_path / "t.xlsx", May=[["id", "x"], ["a", 1]], June=[["id", "x"], ["b", 2]])
-    assert "`sheet: May`" in read.fault(None, {"id": "id"}, name="t.xlsx")
+    assert '`sheet:` beside its path in the job. Its sheets are "May"' in read.fault(None, {"id": "id"}, name="t.xlsx")
     assert read(None, {"id": "id"}, name="t.xlsx", sheet="june") == [["b"]]
 
 

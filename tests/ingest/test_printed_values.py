@@ -1,5 +1,6 @@
 """Lists, points, dates and amounts as other programs print or store them."""
 
+import re
 import struct
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -38,6 +39,8 @@ def as_kind(kind, *values):
         ('{a,"b {c}"}', ["a", "b {c}"]),
         (str(list(np.array([1, 2]))), ["1", "2"]),
         ("('a',)", ["a"]),
+        ("(1, 2)", ["1", "2"]),
+        ("<StringArray>\n['a', 'b']\nLength: 2, dtype: str", ["a", "b"]),
         ("[1 2 3]", ["1", "2", "3"]),
         (r"['caf\xe9', 'it\'s']", ["café", "it's"]),
         ("[80's, it's]", ["80's", "it's"]),
@@ -79,10 +82,16 @@ def test_moments_in_other_zones():
     assert as_kind("date", *texts) == [datetime(2026, 3, 2, 9, 15)] * len(texts)
 
 
-def test_a_span_of_time_is_no_offset(read):
-    assert as_kind("date", "31/03/2026 09:00:00-17:00", "31/03/2026 22:00-06:00") == [None] * 2
-    assert "a span of time" in read.fault("x\n2026-03-31 10:15-12:00", {"x": "date"})
-    assert as_kind("date", "2026-03-31 10:15:00-05:00", "2026-03-31T10:15-05:00") == [datetime(2026, 3, 31, 15, 15)] * 2
+def test_a_column_tells_offsets_from_spans_of_time(read):
+    def column(*times):
+        return "x\n" + "\n".join(f"2026-03-31 {time}" for time in times)
+
+    for spans in (["09:00-10:00", "10:15-12:00"], ["22:00-06:00"], ["9:00-5:00"], ["13:00-17:00"]):
+        assert re.search("spans? of time", read.fault(column(*spans), {"x": "date"}))
+    for other in ("10:15-05:00", "16:15+01:00", "10:15:00-05:00"):
+        assert read(column("02:00-05:00", other), {"x": "date"}) == [
+            [datetime(2026, 3, 31, 7), datetime(2026, 3, 31, 15, 15)]
+        ]
 
 
 @pytest.mark.parametrize("form", ["%y-%m-%d", "%y.%m.%d", "%y/%m/%d %H:%M"])
@@ -93,12 +102,14 @@ def test_a_year_of_two_digits_may_come_first(read, form):
     assert read(content, {"x": "date"}, date_order="ymd") == [days]
     assert read.table(content, {"id": "id"}).columns["x"] == "VARCHAR"
     assert read("x\n31-03-26\n01-04-26", {"x": "date"}) == [days]
+    assert read("x\n31-03-26\n01-04-05", {"x": "date"}) == [[days[0], datetime(2005, 4, 1)]]
 
 
 @pytest.mark.parametrize(
     ("text", "is_cut"),
     [
         *((text, True) for text in ("['a', 'b', ...]", "[a, b, c...", "['a', 'b", "a, b, …", "[1 2 3 ... 8 9]")),
+        ("['a', ... 98 more items]", True),
         (str(np.array(list("ab") * 600)), True),
         *((text, False) for text in ("['wait...', '...']", "[HD] and so on...", "Once upon a time..., b", "[a, b]")),
     ],
@@ -176,3 +187,6 @@ def test_an_uncompared_column_keeps_a_zero_that_counts(read):
     read.table("id,version,price\na,1.9,9.90\nb,1.10,12.25", {"id": "id"})
     assert read.db.rows("select version, price from t") == [("1.9", Decimal("9.90")), ("1.10", Decimal("12.25"))]
     assert read.db.rows("select price::text from t") == [("9.90",), ("12.25",)]
+    assert read("id,p,q\na,9.90,10.50\nb,12.5,2.5", {"id": "id"}, where="p < q") == [["a"]]
+    assert read("id,p\na,1.10\nb,1.1", {"id": "id"}, where="p = '1.10'") == [["a"]]
+    assert "a total" in read.fault("id,p\na,9.90\nb,1.25\nTotal,11.15", {"id": "id"})

@@ -11,8 +11,8 @@ import pytest
 
 import nearkin
 from nearkin.schemas.job.common import CommonJob
-from nearkin.tasks.ingest import ingest_wide
 from nearkin.tasks.propose import guess_job
+from nearkin.tasks.ratings.data.wide import ingest_wide
 from nearkin.tasks.validate import validate
 
 X = {"x": "numeric"}
@@ -228,3 +228,32 @@ def test_a_last_zero_reaches_the_export(tmp_path):
     with nearkin.run({"source": tmp_path / "t.csv", "attributes": X}, out=tmp_path / "r.duckdb") as result:
         result.export(tmp_path / "out.csv", columns="version")
     assert '"a",1.10,"b",2.25' in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize("form", ["index", "columns", "workbook", "pivot"])
+def test_a_header_of_several_levels(tmp_path, form):
+    rows = pd.DataFrame({"id": list("aabbcc"), "year": [2020, 2021] * 3, "x": [1.5, 2, 3, 4, 5, 9]})
+    levels = (
+        rows.pivot(index="id", columns="year") if form == "pivot" else rows.groupby("id")[["x"]].agg(["min", "max"])
+    )
+    path = tmp_path / ("t.xlsx" if form == "workbook" else "t.csv")
+    save = pd.DataFrame.to_excel if form == "workbook" else pd.DataFrame.to_csv
+    save(levels.reset_index(), path, index=False) if form == "columns" else save(levels, path)
+    names = ["x 2020", "x 2021"] if form == "pivot" else ["x min", "x max"]
+    assert guess_job({"source": {"path": path}})["source"]["header"] == ["id", *names]
+    assert nearkin.neighbours(path).to_pylist() == nearkin.neighbours(levels.set_axis(names, axis=1)).to_pylist()
+
+
+def test_a_guess_is_not_tipped_by_the_way_of_writing(tmp_path, caplog):
+    def guessed(content):
+        (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return guess_job({"source": {"path": tmp_path / "t.csv"}})
+
+    assert guessed('id,x\na,"(10,25)"\nb,"(12,40)"\nc,"(30,15)"')["attributes"]["x"]["type"] == "vector"
+    assert guessed("id;x\na;(10,25)\nb;12,40\nc;30,15")["attributes"]["x"]["type"] == "numeric"
+    kinds = "id,kind\na,red hat\nb,red hat\nc,blue cap\nd,blue cap"
+    assert guessed(kinds.replace(" ", "\u00a0", 1)) == guessed(kinds)
+    guessed("id,x\n1.0,5\n2.0,7")
+    assert nearkin.neighbours(tmp_path / "t.csv")["source_id"].to_pylist() == ["1", "2"]
+    guessed("1,Москва,5\n2,Казань,7\n3,Омск,9".encode("cp1251"))
+    assert caplog.text.count("is not UTF-8") == 1

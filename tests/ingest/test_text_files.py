@@ -7,8 +7,9 @@ import pytest
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.common import CommonJob
 from nearkin.schemas.tables import ColumnSpec
-from nearkin.tasks.ingest import ROW, ingest_wide
+from nearkin.tasks.ingest import ROW
 from nearkin.tasks.ingest.readers import delimited
+from nearkin.tasks.ratings.data.wide import ingest_wide
 from nearkin.tasks.validate import validate
 
 KINDS = {"id": "id", "unit_price": "number", "town": "text"}

@@ -7,6 +7,7 @@ from datetime import time, timedelta
 import openpyxl
 import pytest
 import xlsxwriter
+import xlwt
 
 from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.ingest import same_table
@@ -89,20 +90,33 @@ def test_any_spelling_of_a_sheets_xml(read, tmp_path, monkeypatch, rules):
     assert '"=1<2" (row 2)' in read.fault(None, {"sum": "number"}, name="u.xlsx")
 
 
-def test_a_blank_in_another_format_could_be_a_merged_cell(read, tmp_path):
-    def cell(text):
-        return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+def test_merged_and_blank_cells_in_an_xls_file(read, tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for row, id in enumerate(["id", "a", "b", "c"], 1):
+        sheet.write(row, 1, id)
+    sheet.write(1, 2, "x")
+    sheet.write_merge(2, 3, 2, 2, "Sony")
+    book.save(tmp_path / "t.xls")
+    assert read(None, {"x": "text"}, name="t.xls") == [["Sony", "Sony", None]]
 
-    rows = [cell("id") + cell("x"), cell("a") + cell("Sony"), cell("b") + "<table:covered-table-cell/>"]
-    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+
+def test_merged_cells_and_formulas_in_an_ods_file(read, tmp_path):
+    def cell(text, keys=""):
+        return f'<table:table-cell office:value-type="string" {keys}><text:p>{text}</text:p></table:table-cell>'
+
+    rows = [cell("id") + cell("x") + cell("y"), cell("a") + cell("Sony", 'table:number-rows-spanned="2"')]
+    rows += [cell("b") + '<table:covered-table-cell/><table:table-cell table:formula="of:=1+1"/>', cell("c")]
+    table = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    table += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    spaces = " ".join(f'xmlns:{s}="urn:oasis:names:tc:opendocument:xmlns:{s}:1.0"' for s in ("office", "table", "text"))
     with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest/>")
-        book.writestr(
-            "content.xml", f'<office:spreadsheet><table:table table:name="S">{table}</table:table></office:spreadsheet>'
-        )
-    assert read(None, {"id": "id"}, name="t.ods") == [["a", "b"]]
-    assert "(row 3).\nSave the workbook as XLSX" in read.fault(None, {"x": "text"}, name="t.ods")
+        sheet = f'<table:table table:name="S">{table}</table:table>'
+        book.writestr("content.xml", f"<office:spreadsheet {spaces}>{sheet}</office:spreadsheet>")
+    assert read(None, {"x": "text"}, name="t.ods") == [["Sony", "Sony", None]]
+    assert '"of:=1+1" (row 5)' in read.fault(None, {"y": "number"}, name="t.ods")
 
 
 def test_a_far_cell(read, tmp_path):

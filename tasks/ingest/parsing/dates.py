@@ -52,8 +52,8 @@ _FORMS = [
 ]
 MONTH = r"^(\d{4}[-/年]\d\d?月?|\w+\.?[- /]\d{4})$"
 _SHORT_DATE = r"^(?P<first>\d\d)(?P<mark>[-/.])(?P<second>\d\d?)[-/.](?P<last>\d\d?)(?:$|[ T,])"
-# 10:15-12:00 is more often two times than a time and its offset, which programs write with seconds or after a T.
-SPAN = r" \d\d?[:.h]\d\d-\d\d?([:.h]\d\d)?$"
+# Programs write an offset with seconds before it, or after a T. This may be one too, or else a second time of day.
+SPAN = r" (?P<start>\d\d?)[:.h]\d\d-(?P<end>\d\d?)(?:[:.h]\d\d)?$"
 
 
 @cache
@@ -71,7 +71,7 @@ def parse_date(text: str, order: str | None, years_from: int = YEARS_FROM) -> da
     if (order == "ymd" or text[:2] > "31") and re.match(_SHORT_DATE, text):
         text = f"{_in_full(text[:2], years_from)}{text[2:]}"
     found = next(filter(None, (form.fullmatch(text) for form in _compiled_forms())), None)
-    if not found or re.search(SPAN, text):
+    if not found:
         return None
     parts = found.groupdict()
     if "first" in parts:
@@ -129,26 +129,32 @@ def _zone(parts: dict[str, str]) -> tzinfo | None:
     return None
 
 
-class ShortYears:
-    """What a column's dates with two-digit years leave in doubt."""
+class DateDoubts:
+    """What a column's dates leave in doubt, though each can be read."""
 
     def __init__(self) -> None:
         self.years: set[int] = set()
         self.dates: set[tuple[str, ...]] = set()
+        """Those of the dates with two-digit years."""
+        self.may_be_spans: bool | None = None
+        """True if each ends as 09:00-11:30 does, in what could be the end of a few hours as well as an offset."""
 
     def note(self, texts: pa.Array, values: pa.Array) -> None:
         short = pc.invert(pc.match_substring_regex(texts, r"\d{4}"))
         self.years.update(pc.year(values.filter(short).drop_null()).unique().to_pylist())
         dates = pc.extract_regex(texts.filter(short).unique(), _SHORT_DATE).drop_null()
         self.dates.update(zip(*(part.to_pylist() for part in dates.flatten()), strict=True))
+        if self.may_be_spans is not False and values.null_count < len(values):
+            self.may_be_spans = all(_may_be_span(text.as_py()) for text in texts.filter(values.is_valid()))
 
-    def may_come_first(self) -> bool:
+    def year_may_come_first(self) -> bool:
         """True if the dates fit `ymd`, and their first numbers vary too little to be plainly days or months."""
-        firsts, marks, seconds, lasts = ({date[place] for date in self.dates} for place in range(4))
-        if not self.dates or max(map(int, seconds)) > 12 or not all(0 < int(last) <= 31 for last in lasts):
+        firsts, seconds, lasts = ([int(date[place]) for date in self.dates] for place in (0, 2, 3))
+        if not self.dates or max(seconds) > 12 or not all(0 < last <= 31 for last in lasts):
             return False
         # With hyphens, the year comes first more often.
-        return max(firsts) > "31" or len(firsts) < len(lasts) * (2 if "-" in marks else 1)
+        doubtful = (max(lasts) - min(lasts)) * (2 if any("-" in date for date in self.dates) else 1)
+        return max(firsts) > 31 or max(firsts) - min(firsts) < min(doubtful, 25)
 
     def may_change_century(self) -> bool:
         """True if they would lie closer together in another hundred years, and programs disagree on some: 40 to 68."""
@@ -157,12 +163,17 @@ class ShortYears:
         return any(YEARS_FROM <= year <= 1968 for year in years) and widest_gap > years[0] + 100 - years[-1]
 
 
+def _may_be_span(text: str) -> bool:
+    found = re.search(SPAN, text)
+    # An offset's hours have two digits, so 9:00-5:00 is a working day.
+    return found is not None and (len(found["end"]) == 1 or (int(found["end"]) - int(found["start"])) % 24 <= 12)
+
+
 def plain_dates(texts: pa.Array) -> pa.Array | None:
     """The quick way, where every text is in ISO form, all with an offset or all without."""
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
             # A cast that fails is slow, so the first values go ahead.
             texts[:16].cast(pa.timestamp("us", zone))
-            if not (zone and pc.match_substring_regex(texts, SPAN).true_count):
-                return texts.cast(pa.timestamp("us", zone)).cast(MOMENT)
+            return texts.cast(pa.timestamp("us", zone)).cast(MOMENT)
     return None

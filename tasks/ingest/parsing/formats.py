@@ -13,22 +13,23 @@ from nearkin.schemas.wording import quoted
 from nearkin.tasks.ingest.cells import blanked
 from nearkin.tasks.ingest.parsing import candidates
 from nearkin.tasks.ingest.parsing.candidates import BOOLEAN, OPTIONAL, REQUIRED, TEXT, TIME, WHOLE, Format
-from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, ShortYears
+from nearkin.tasks.ingest.parsing.dates import MONTH, YEARS_FROM, DateDoubts
 from nearkin.tasks.ingest.parsing.numbers import MEASURE, SIGNED, whole_numbers
 from nearkin.tasks.ingest.parsing.values import BOOLEAN_WORDS, Style, converted, present, times_of_day
 
 SAMPLE = 500
-# Text that only looks like a number: +4420, 02134, a long id, 1E5, and the point (1,2).
-CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$|\(\d+,(\d|\d{4,})\)$)"
+# Text that only looks like a number: +4420, 02134, a long id, and 1E5.
+CODE = r"^(\+|[-(]?0\d|-?\d{16,}$|\d+[eE]\d+$)"
+# As PostgreSQL prints a point. Accountants write a negative amount so, but rarely a whole column of them.
+POINT = r"^\(\d+,(\d\d?|\d{4,})\)$"
 # Where these signs stand before an amount, its comma parts the thousands.
 _POINTED = r"\.|^[-(]?(US)?[$£¥₹]"
-_UNSETTLED = "and no other value settles it.\nAdd"
-_AMBIGUITIES = {
-    "number": f'{{}} could have a decimal mark or a thousands separator, {_UNSETTLED} `decimal: "."` or `decimal: ","`',
-    "date": f"{{}} could have the day or the month first, {_UNSETTLED} `date_order: dmy` or `date_order: mdy`",
-    "year": "its two-digit years could come first or last.\nAdd `date_order: ymd`, or else `dmy` or `mdy`,",
-    "century": "its two-digit years fit two centuries.\nAdd the earliest possible year, as in `years_from: 1930`,",
-}
+_UNSETTLED, _BESIDE = "and no other value settles it.\nAdd", "beside the table's path in the job"
+_DECIMAL = f'could have a decimal mark or a thousands separator, {_UNSETTLED} `decimal: "."` or `decimal: ","`'
+_ORDER = f"could have the day or the month first, {_UNSETTLED} `date_order: dmy` or `date_order: mdy`"
+_YEAR = f"its two-digit years could come first or last.\nAdd `date_order: ymd`, or else `dmy` or `mdy`, {_BESIDE}"
+_CENTURY = f"its two-digit years fit two centuries.\nAdd the earliest year, as in `years_from: 1930`, {_BESIDE}"
+_SPANS = "its times could be spans of time or end in offsets.\nSplit the spans, or write 2026-03-31T09:00-11:00"
 
 
 class Survey:
@@ -59,7 +60,7 @@ class Survey:
         """Whether a fraction of two digits or more ends in a zero."""
         self._words: set[str] = set()
         self._filled = False
-        self._short_years = ShortYears()
+        self._dates = DateDoubts()
 
     @property
     def style(self) -> Style:
@@ -83,7 +84,7 @@ class Survey:
             return texts, blanked(texts, pc.invert(is_whole)).cast(pa.int64())
         values = times_of_day(texts) if format == TIME else converted(texts, format.kind, self._style(format))
         if format.kind == "date":
-            self._short_years.note(texts, values)
+            self._dates.note(texts, values)
             # 2011-12 may as well be a season.
             values = blanked(values, pc.match_substring_regex(texts, MONTH)) if self.optional else values
         if format.narrow:
@@ -92,7 +93,7 @@ class Survey:
         elif self.optional and format.kind == "number":
             # 64 GB would lose its measure, and tags may be numbers with commas between them.
             lossy = r"[^-.\d]" if self.kind == "any" else f"{MEASURE}[-)]?$|:|^-?PT?\\d| day| mon| year"
-            values = blanked(values, pc.match_substring_regex(texts, f"{CODE}|{lossy}"))
+            values = blanked(values, pc.match_substring_regex(texts, f"{CODE}|{POINT}|{lossy}"))
             if self.keep_zeros and format.choice and not self.unit and self._loses_zeros(texts, values, format.choice):
                 values = pa.nulls(len(values), values.type)
         elif self.optional and format == BOOLEAN:
@@ -163,16 +164,18 @@ class Survey:
     def settle(self, formats: Sequence[Format]) -> None:
         """Takes the first of the formats that are left. An ambiguous column that needs no type stays text."""
         first, self.ambiguity = formats[0] if formats else TEXT, None
-        if first.kind == "date" and not self.spec.date_order and self._short_years.may_come_first():
-            self.ambiguity = _AMBIGUITIES["year"]
+        if first.kind == "date" and not self.spec.date_order and self._dates.year_may_come_first():
+            self.ambiguity = _YEAR
         elif len(formats) > 1:
-            self.ambiguity = _AMBIGUITIES[first.kind].format(quoted(self.doubt))
-        elif first.kind == "date" and not self.spec.years_from and self._short_years.may_change_century():
-            self.ambiguity = _AMBIGUITIES["century"]
+            self.ambiguity = f"{quoted(self.doubt)} {_ORDER if first.kind == 'date' else _DECIMAL} {_BESIDE}"
+        elif first.kind == "date" and not self.spec.years_from and self._dates.may_change_century():
+            self.ambiguity = _CENTURY
+        elif first.kind == "date" and self._dates.may_be_spans:
+            self.ambiguity = _SPANS
         self.format = TEXT if self.ambiguity and self.optional else first
 
     def fault(self, label: str, column: str) -> str:
-        return f"{label}: column {quoted(column)} is ambiguous: {self.ambiguity} beside the table's path in the job."
+        return f"{label}: column {quoted(column)} is ambiguous: {self.ambiguity}."
 
 
 def decide(surveys: Sequence[Survey], point: bool) -> None:

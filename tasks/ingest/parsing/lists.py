@@ -15,16 +15,16 @@ _LISTS = pa.list_(pa.string())
 # What stands round a list's own brackets, as in array([1, 2], dtype=float32) and ARRAY[1, 2].
 _WRAPPER = (
     r"(?is)^(?:[\w.]*(?:array|tensor|vector|set|list|index|keys)\(\s*([\[{].*[\]}])(?:,\s*\w+=.*)?\)"
-    r"|array(\[.*?\])(?:::.*)?)$"
+    r"|array(\[.*?\])(?:::.*)?|<\w+Array>\s*(\[.*\])\s*Length: .*)$"
 )
 # R's c(a, b) and Spark's WrappedArray(a, b), and the empty set(), list() and character(0).
 _CALL = (
     r"(?s)^(?:(?:c|\w*(?:Array|Seq|Buffer|List|Set|Vector)|list|(?:frozen)?set)\((.*)\)|(?:character|numeric)\(0\))$"
 )
-# "[HD] film [2019]" and "(none listed)" are no lists, so inner brackets and round ones need quoted items.
+# "[HD] film [2019]" and "(none listed)" are no lists, so inner brackets need quoted items, and round ones a comma.
 _LIST = (
     r"""(?s)^(\[[^\[\]]*\]|\{[^{}]*\}|"""
-    r"""\[\s*(np\.str_\(|[ub])?['"{].*\]|\{['"].*\}|\{([^{}"]|"([^"\\]|\\.)*")*\}|\((u?['"].*['"],?)?\))$"""
+    r"""\[\s*(np\.str_\(|[ub])?['"{].*\]|\{['"].*\}|\{([^{}"]|"([^"\\]|\\.)*")*\}|\((u?['"].*['"],?|[^()]*,[^()]*)?\))$"""
 )
 _ITEM = re.compile(
     r"""\s*(?:(?:[ub]|np\.str_\()?(?P<quoted>"(?:[^"\\]|\\.|"")*"|'(?:[^'\\]|\\.|'')*')\)?(?=[\s,]|$)"""
@@ -33,7 +33,7 @@ _ITEM = re.compile(
 )
 # A list with dots in place of items, or one that is never closed.
 CUT_SHORT = (
-    r"""[,;|\[]\s*(\.\.\.|…)\s*([,;\]})]|$)|^[\w.(]*\[(.*['"\d])\s+(\.\.\.|…)\s+['"\d]"""
+    r"""[,;|\[]\s*(\.\.\.|…)\s*([,;\]})]|$|\d+ more)|^[\w.(]*\[(.*['"\d])\s+(\.\.\.|…)\s+['"\d]"""
     r"""|^(\[|\{|c\()(['"][^\]})]*|[^\]})]*(\.\.\.|…))$"""
 )
 _NOTHING = {"NULL", "null", "None", "nan", "NA"}
@@ -41,23 +41,17 @@ _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|[ntr])|\\(.)
 
 
 def _unwrapped(texts: pa.Array) -> pa.Array:
-    if not pc.match_substring_regex(texts, r"^[\w.]+[(\[]").true_count:
+    if not pc.match_substring_regex(texts, r"^[\w.]+[(\[]|^<\w+Array>").true_count:
         return texts
-    return rewritten(texts, (_WRAPPER, r"\1\2"), (_CALL, r"[\1]"))
+    return rewritten(texts, (_WRAPPER, r"\1\2\3"), (_CALL, r"[\1]"))
 
 
 def split_lists(texts: pa.Array, separator: str) -> pa.Array:
     r"""Each text's items: those of a printed list, or else its parts. `\,` is a separator inside an item."""
     parts = pc.split_pattern(texts, separator)
-    escaped = pc.match_substring(texts, "\\" + separator)
-    if escaped.true_count:
+    if pc.match_substring(texts, escaped := "\\" + separator).true_count:
         between = re.compile(rf"(?<!\\){re.escape(separator)}")
-        own = each_distinct(
-            blanked(texts, pc.invert(escaped)),
-            lambda text: [part.replace("\\" + separator, separator) for part in between.split(text)],
-            _LISTS,
-        )
-        parts = pc.coalesce(own, parts)
+        parts = each_distinct(texts, lambda text: [p.replace(escaped, separator) for p in between.split(text)], _LISTS)
     lists = printed_lists(texts, separator)
     return parts if lists.null_count == len(lists) else pc.coalesce(lists, parts)
 
@@ -114,7 +108,7 @@ _LATITUDE, _LONGITUDE = (
 )
 _POINT_FORMS = (
     (r"""(['"]-?\d+),(\d+['"])""", r"\1.\2"),
-    (rf"(?i)^(?:srid=4326;)?point ?z?m? ?\(\s*{_NUMBER}\s+{_NUMBER}[-\d.\s]*\)$", r"\2 \1"),
+    (rf"(?i)^(?:srid=4326;|<)?point ?z?m? ?\(\s*{_NUMBER}\s+{_NUMBER}[-\d.\s]*\)>?$", r"\2 \1"),
     (rf"""(?is)^\{{.*coordinates['"]:\s*[\[(]\s*{_NUMBER},\s*{_NUMBER}[-\d.,\s]*[\])].*$""", r"\2 \1"),
     (rf"(?is)^.*{_LATITUDE}.*{_LONGITUDE}.*$", r"\1 \2"),
     (rf"(?is)^.*{_LONGITUDE}.*{_LATITUDE}.*$", r"\2 \1"),

@@ -18,7 +18,7 @@ from nearkin.schemas.job.inputs import Input
 from nearkin.tasks.ingest.cells import may_begin_with, plain, rewritten, trimmed
 from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header
 from nearkin.tasks.ingest.readers.dialect import Dialect, find_delimiter, find_quote
-from nearkin.tasks.ingest.readers.quoting import DUMP_ESCAPE, find_quoting
+from nearkin.tasks.ingest.readers.quoting import find_quoting
 from nearkin.tasks.ingest.readers.text import HEAD_BYTES, TextFile
 from nearkin.tasks.ingest.sheet import MAX_CELL_BYTES, PART_CELLS, Flaw, Part, ReadAgain, Sheet, cell_too_large
 from nearkin.tasks.ingest.storage import File
@@ -128,8 +128,8 @@ class _Reader:
         """True if Arrow reads the block as Python would, and nothing in it suggests another way of quoting."""
         dialect, quote, mark = self.dialect, self.dialect.quote, f"\\x{ord(self.dialect.mark):02x}"
         if b"\\" in block:
-            is_dump = (dialect.mark == "\t" or b"\\N" in block) and re.search(DUMP_ESCAPE.encode(), block)
-            may_escape = is_dump or re.search(rf"\\({quote}|\r?\n)".encode(), block)
+            is_dump = (dialect.mark == "\t" or b"\\N" in block) and re.search(rb"\\[nt]", block)
+            may_escape = is_dump or re.search(rf"\\({quote}|\\|\r?\n)".encode(), block)
             if dialect.has_escapes or (may_escape and not self.settled):
                 return False
         if dialect.mark == " " and re.search(rb"(?m)  |^ ", block):

@@ -10,7 +10,9 @@ from itertools import islice
 
 from nearkin.tasks.ingest.header import is_number, matches
 
-_DELIMITERS = (",", ";", "\t", "|", "::", "||", "|~|", "~|~", "\x01", " ")
+_DELIMITERS = (",", ";", "\t", "|", "\x01", " ")
+# A longer one is a run of these signs that reads the same both ways, as ::, @@ and |~| do.
+_RUN = re.compile(r"([|:~^@#$%])[|:~^@#$%*]?\1")
 # The CSV readers part cells at one ASCII character, so this one stands in for any other delimiter.
 _STAND_IN = "\x1f"
 _CONTROLS = {"t": "\\\t", "n": "\\\n", "r": "\\\r"}
@@ -91,14 +93,15 @@ def find_delimiter(lines: list[str], count: int, wanted: Collection[str], width:
     def fitness(delimiter: str) -> tuple[int, ...]:
         rows = [row for row in Dialect(delimiter).first_rows(lines, count) if row]
         usual, agreeing = max(Counter(map(len, rows)).items(), key=lambda pair: pair[1], default=(0, 0))
-        named = max((matches(row, wanted) for row in rows), default=0)
+        named = max((matches(row, wanted) for row in rows if row[1:] or usual == 1), default=0)
         # Spaces stand inside cells too.
         if delimiter == " " and named < 2 and usual != width and '" "' not in lines[0]:
             is_matrix = agreeing == len(rows) and all(is_number(cell) for row in rows[1:] for cell in row if cell)
             if not is_matrix:
                 return (-1,)
         filled = sum(bool(cell) for row in rows if len(row) == usual for cell in row)
-        return usual == width > 0, named, usual > 1, delimiter != " ", agreeing, filled, -usual
+        return usual == width > 0, named, usual > 1, delimiter != " ", agreeing, filled, -usual, len(delimiter)
 
     text = "".join(lines[:count])
-    return max((mark for mark in _DELIMITERS if mark in ",;" or mark in text), key=fitness)
+    runs = dict.fromkeys(found[0] for found in _RUN.finditer(text))
+    return max([*(mark for mark in _DELIMITERS if mark in ",;" or mark in text), *runs], key=fitness)

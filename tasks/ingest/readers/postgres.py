@@ -14,8 +14,9 @@ from nearkin.schemas.queries import as_subquery
 from nearkin.tasks.common.adbc import PostgresSession, postgres_session
 from nearkin.tasks.common.arrays import nulls
 from nearkin.tasks.ingest.cells import blanked
+from nearkin.tasks.ingest.names import choose
 from nearkin.tasks.ingest.readers.adbc import label_of, sort_order
-from nearkin.tasks.ingest.readers.typed import choose_table, parts_of
+from nearkin.tasks.ingest.readers.typed import parts_of
 from nearkin.tasks.ingest.sheet import Part, Sheet
 
 _MAX_DIGITS = 38
@@ -75,7 +76,7 @@ def _table(session: PostgresSession, spec: Input) -> tuple[str, str, list[str]]:
     for schema, name, visible, key in session.rows(sql.render("databases/postgres_tables")):
         qualified = not visible or (spec.table or "").lower().startswith(f"{schema.lower()}.")
         tables[f"{schema}.{name}" if qualified else name] = f"select * from {sql.name(schema)}.{sql.name(name)}", key
-    table = choose_table(tables, spec.table, without_secrets(str(spec.path)))
+    table = choose(tables, spec.table, without_secrets(str(spec.path)))
     return table, *tables[table]
 
 

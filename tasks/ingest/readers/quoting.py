@@ -1,7 +1,6 @@
 """Settles how a text file quotes its cells, by reading the whole of it in each way that its marks allow."""
 
 import csv
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -9,12 +8,7 @@ from dataclasses import replace
 
 from nearkin.schemas.errors import JobError
 from nearkin.tasks.ingest.readers.dialect import Dialect
-
-log = logging.getLogger(__name__)
-# A database's dump writes a blank as \N, and a line end, a tab and a backslash inside a cell like this.
-DUMP_ESCAPE = r"\\[nt\\]"
-# A backslash that no dump writes, as in \alpha and C:\new.
-_STRAY = r"(?<!\\)(\\\\)*\\[^\\nrtN0\t\n]|\b[A-Za-z]:\\[^\\]"
+from nearkin.tasks.ingest.sheet import log
 
 
 def find_quoting(lines: Callable[[], Iterable[str]], dialect: Dialect, width: int, label: str, quoted_top: bool) -> str:
@@ -24,6 +18,12 @@ def find_quoting(lines: Callable[[], Iterable[str]], dialect: Dialect, width: in
     the header, or the first row of a file with none, has a mark.
     """
     marks = _count_marks(lines(), dialect, quoted_top)
+    # MySQL quotes every text and doubles its backslashes. So does any other writer, if the text has them in pairs.
+    if marks["pairs"] and marks["quoted"] * 2 > marks["lines"] and not (marks["singles"] or marks["doubled"]):
+        raise JobError(
+            f"{label} is ambiguous: its backslashes all come in pairs, each of which could stand for one.\n"
+            "Add `quoting: backslash` beside the table's path in the job if it does, and else `quoting: doubled`."
+        )
     candidates = _candidates(marks, dialect.delimiter)
     readings: dict[str, tuple[int, int]] = {}
     for quoting in candidates if len(candidates) > 1 else ():
@@ -48,11 +48,14 @@ def _candidates(marks: Counter[str], delimiter: str) -> list[str]:
     """The ways of quoting that the file gives some sign of, with the likeliest first."""
     # A file with more cells in quotes than with bare marks in them does quote its cells.
     unquoted = marks["bare"] >= marks["quoted"]
-    is_dump = marks["dump escapes"] and (delimiter == "\t") + bool(marks["blanks"]) + (not marks["strays"]) >= 2
+    # A database's dump writes a blank as \N, and has no backslash that escapes nothing.
+    is_dump = (marks["pairs"] or marks["controls"]) and not marks["strays"] and (delimiter == "\t" or marks["blanks"])
+    # JSON in a cell has both kinds of mark, and its backslashes are its own.
+    may_escape = unquoted and not (marks["escaped marks"] and marks["plain marks"])
     signs = [
-        ("escaped", unquoted and is_dump),
-        ("backslash", marks["escapes"] or (is_dump and marks["blanks"])),
-        ("escaped", unquoted and marks["escapes"]),
+        ("escaped", may_escape and is_dump),
+        ("backslash", marks["opened"] and (marks["escapes"] or (is_dump and marks["blanks"]))),
+        ("escaped", may_escape and marks["escapes"]),
         # Programs that double their marks put quotes round every cell that has one. People who edit a CSV file don't.
         ("none", unquoted and marks["bare"] and delimiter == "\t"),
         ("doubled", True),
@@ -79,14 +82,20 @@ def _count_marks(lines: Iterable[str], dialect: Dialect, quoted_top: bool) -> Co
     """Counts the cells that are wholly in quotes, the others that hold a mark, and the lines with backslashes."""
     marks: Counter[str] = Counter()
     delimiter, quote, edge = dialect.delimiter, dialect.quote, re.escape(dialect.delimiter)
-    signs = {"escapes": rf"\\({quote}|{edge}|\r?\n)", "blanks": rf"\\N({edge}|\s)"}
-    signs |= {"dump escapes": DUMP_ESCAPE, "strays": _STRAY}
+    # These are sought in a line without its pairs of backslashes.
+    signs = {"singles": r"\\", "controls": r"\\[nt]", "blanks": rf"\\N({edge}|\s)", "escaped marks": rf"\\{quote}"}
+    signs |= {"escapes": rf"\\({quote}|{edge}|\r?\n)", "plain marks": rf"(?<!\\){quote}"}
+    signs["strays"] = rf"\\(?![nrtN0Z{quote}\r\n]|{edge}|[bfv](?![a-z]))|\b[A-Za-z]:\\[nrtN0]"
     # A TSV writer that quotes needlessly does so from the header on. Otherwise such marks may be text.
     needless_count = delimiter != "\t" or quoted_top
     for line in lines:
+        marks["lines"] += 1
         if "\\" in line:
-            marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line))
+            marks["pairs"] += "\\\\" in line
+            marks.update(sign for sign, pattern in signs.items() if re.search(pattern, line.replace("\\\\", "_")))
         for cell in (cell.strip() for cell in line.split(delimiter) if quote in cell) if quote in line else ():
+            marks["opened"] += cell[0] == quote
+            marks["doubled"] += quote * 2 in cell[1:]
             if len(cell) > 1 and cell[0] == cell[-1] == quote:
                 marks["quoted"] += needless_count or quote * 2 in cell
             # Between commas, a lone opening mark is more likely a mistake, or the end of a file that was cut short.

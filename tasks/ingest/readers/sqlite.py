@@ -13,8 +13,9 @@ from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.queries import as_subquery
 from nearkin.tasks.common.adbc import driver, reason_of
 from nearkin.tasks.ingest.files import File
+from nearkin.tasks.ingest.names import choose
 from nearkin.tasks.ingest.readers.adbc import label_of, sort_order
-from nearkin.tasks.ingest.readers.typed import choose_table, parts_of
+from nearkin.tasks.ingest.readers.typed import parts_of
 from nearkin.tasks.ingest.sheet import PART_CELLS, Part, Sheet
 
 _BUSY_MS = 30_000
@@ -25,7 +26,7 @@ _TABLES = "select name from sqlite_schema where type in ('table', 'view') and na
 def read_sqlite(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
     with _opened(file) as cursor:
         names = [name for (name,) in cursor.execute(_TABLES).fetchall()]
-        table = None if spec.query else choose_table(names, spec.table, file.label)
+        table = None if spec.query else choose(names, spec.table, file.label)
         query = as_subquery(spec.query or f"select * from {sql.name(str(table))}")
         headers = [column[0] for column in cursor.execute(f"select * from ({query}) limit 0").description]
     label = label_of(file.label, table)

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
@@ -13,10 +12,9 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.encoding import detect_encoding, is_garbled
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.ingest.sheet import Flaw, Part, cell_too_large
+from nearkin.tasks.ingest.sheet import Flaw, Part, cell_too_large, log
 from nearkin.tasks.ingest.storage import File
 
-log = logging.getLogger(__name__)
 HEAD_BYTES = 2**20
 MAX_LINE_BYTES = 64 * 2**20
 # Unicode keeps this character for a program's own use. It stands for bytes that could not be decoded.

@@ -12,8 +12,8 @@ from nearkin import sql
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.queries import one_select
-from nearkin.schemas.wording import listed, nearest, quoted
 from nearkin.tasks.common.database import Connection, connect
+from nearkin.tasks.ingest.names import choose
 from nearkin.tasks.ingest.sheet import Part, Sheet
 from nearkin.tasks.ingest.storage import File
 
@@ -104,22 +104,11 @@ def _query(db: Connection, spec: Input, label: str) -> tuple[str, str]:
         return one_select(spec.query), f"{label} (query)"
     found = db.rows("select table_schema, table_name from information_schema.tables where table_catalog = 'input'")
     tables = {f"{s}.{t}".removeprefix("main."): f"{sql.name(s)}.{sql.name(t)}" for s, t in sorted(found)}
-    name = choose_table(tables, spec.table and spec.table.removeprefix("main."), label)
+    name = choose(tables, spec.table and spec.table.removeprefix("main."), label)
     # Arrow has no type for a time of day with an offset.
     zoned = [sql.name(column) for column, of in db.types(f"from {tables[name]}").items() if of == "TIME WITH TIME ZONE"]
     texts = f"replace ({', '.join(f'{column}::varchar as {column}' for column in zoned)})" if zoned else ""
     return f"select * {texts} from {tables[name]}", f"{label} (table {name})" if len(tables) > 1 else label
-
-
-def choose_table(names: Collection[str], asked: str | None, label: str) -> str:
-    """The name of the table that the job asks for, in any letter case, or else of the only table."""
-    found = [name for name in names if name == asked] or [n for n in names if not asked or n.lower() == asked.lower()]
-    if len(found) == 1:
-        return found[0]
-    choice = f"Its tables are {listed(list(names))}." if names else "It has no tables."
-    if asked:
-        raise JobError(f"{label} has no table {quoted(asked)}. {nearest(asked, names) or choice}")
-    raise JobError(f"{label}: name the table to read with `table:` beside its path in the job. {choice}")
 
 
 def read_object(data: Any, label: str) -> Sheet:

@@ -17,10 +17,12 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
-from nearkin.schemas.wording import listed, nearest, quoted
+from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.arrays import nulls
 from nearkin.tasks.ingest.cells import blanked, spelled, trimmed
 from nearkin.tasks.ingest.header import HEADER_WITHIN, find_header, matches
+from nearkin.tasks.ingest.names import choose
+from nearkin.tasks.ingest.readers.other_workbooks import ods_facts, xls_facts
 from nearkin.tasks.ingest.readers.sheet_xml import SheetFacts, read_facts
 from nearkin.tasks.ingest.sheet import Flaw, Part, Sheet
 from nearkin.tasks.ingest.storage import File
@@ -43,8 +45,8 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
             label = f"{file.label} (sheet {quoted(name)})" if len(book.sheet_names) > 1 else file.label
             return _Grid(book, name, _facts(content, name, label), label)
 
-        name = _named(book.sheet_names, spec, file.label) or _fittest(book.sheet_names, grid, spec, wanted, file.label)
-        return grid(name).sheet(spec, wanted)
+        names = book.sheet_names if spec.sheet else _fittest(book.sheet_names, grid, spec, wanted)
+        return grid(choose(names, spec.sheet, file.label, "sheet")).sheet(spec, wanted)
     except (fastexcel.FastExcelError, ParseError, zipfile.BadZipFile) as error:
         reason = str(error).splitlines()[0]
         remedy = "Save it again as XLSX or CSV or, if it is a zip archive, unpack it."
@@ -52,10 +54,12 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
 
 
 def _facts(content: bytes, name: str, label: str) -> SheetFacts | None:
-    """There are none for a workbook that is not XLSX."""
-    parts = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-    if not parts or "xl/workbook.xml" not in parts.namelist():
-        return None
+    """There are none for an XLSB file."""
+    if not content.startswith(b"PK"):
+        return xls_facts(content, name)
+    parts = zipfile.ZipFile(io.BytesIO(content))
+    if "xl/workbook.xml" not in parts.namelist():
+        return ods_facts(parts.read("content.xml"), name) if "content.xml" in parts.namelist() else None
     facts = read_facts(parts, name)
     if facts.height * facts.width > _MAX_EMPTY_CELLS + 10 * facts.filled:
         corner = xl_rowcol_to_cell(facts.height - 1, facts.width - 1)
@@ -71,7 +75,7 @@ class _Grid:
 
     def __init__(self, book: fastexcel.ExcelReader, name: str, facts: SheetFacts | None, label: str) -> None:
         self.book, self.name, self.facts, self.label = book, name, facts or SheetFacts(), label
-        self.is_xlsx = facts is not None
+        self.has_facts = facts is not None
         loaded = self._load("string")
         batch, errors = loaded.to_arrow_with_errors()
         self.left = loaded.selected_columns[0].absolute_index if batch.num_columns else 0
@@ -111,7 +115,7 @@ class _Grid:
             if 0 <= column - self.left < len(columns)
         ]
         part = Part(columns, range(start + 1, start + 1 + len(columns[0])), flaws).without_empty_rows()
-        for place, column in enumerate(() if self.is_xlsx else part.columns):
+        for place, column in enumerate(() if self.has_facts else part.columns):
             if 0 < column.null_count < len(column):
                 blanks = np.asarray(part.rows)[nulls(column)].tolist()
                 flaws.append(Flaw(*_UNCHECKED, dict.fromkeys(blanks, headers[place]), place))
@@ -159,28 +163,11 @@ def _with(column: pa.Array, cells: Mapping[int, object]) -> pa.Array:
     return pa.array([cells.get(row, value) for row, value in enumerate(column.to_pylist())], column.type)
 
 
-def _named(names: list[str], spec: Input, label: str) -> str | None:
-    """The sheet that the job names, or the only one."""
-    if spec.sheet is None:
-        return names[0] if len(names) == 1 else None
-    for name in names:
-        if name.strip().casefold() == spec.sheet.strip().casefold():
-            return name
-    remedy = nearest(spec.sheet, names) or f"Its sheets are {listed(names)}."
-    raise JobError(f"{label} has no sheet {quoted(spec.sheet)}. {remedy}")
-
-
-def _fittest(names: list[str], grid: Callable[[str], _Grid], spec: Input, wanted: Collection[str], label: str) -> str:
-    """The only sheet that has the job's columns, or a table at all."""
+def _fittest(names: list[str], grid: Callable[[str], _Grid], spec: Input, wanted: Collection[str]) -> list[str]:
+    """The sheets that have most of the job's columns, or a table at all."""
     fitness = {}
     for name in names:
         rows = grid(name).first_rows(spec)
         has_table = sum(sum(map(bool, row)) > 1 for row in rows) > 1
         fitness[name] = max((matches(row, wanted) for row in rows), default=0), has_table, bool(rows)
-    best = [name for name in names if fitness[name] == max(fitness.values())]
-    if len(best) > 1:
-        raise JobError(
-            f"{label} has several sheets that could be the table: {listed(best)}. "
-            f"Name one beside its path in the job, such as `sheet: {best[0]}`."
-        )
-    return best[0]
+    return [name for name in names if fitness[name] == max(fitness.values())]

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from nearkin.tasks.ingest.cells import each_distinct
 
 # Angle brackets alone are no sign of HTML: `vector<int>` and `<ann@example.com>` are text.
-_HTML = re.compile(r"</[a-z][\w:-]*\s*>|<(br|hr|p|li|div)\s*/?>|<[a-z][\w:-]*\s+[\w:-]+=[^<>]*>|<!--", re.IGNORECASE)
+_BARE_TAGS = "br|hr|p|li|ul|ol|div|span|h[1-6]|strong|em|b"
+_HTML = re.compile(rf"(?i)</[a-z][\w:-]*\s*>|<({_BARE_TAGS})\s*/?>|<[a-z][\w:-]*\s+[\w:-]+=[^<>]*>|<!--")
 _ENTITY = re.compile(r"&#?\w+;")
 _CLOSED_CODE = re.compile(r"\[/([a-z][\w-]*)\]", re.IGNORECASE)
 _CODE = re.compile(r"\[/?([a-z][\w-]*)([ =][^\[\]]*)?\]", re.IGNORECASE)

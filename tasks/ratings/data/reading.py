@@ -14,10 +14,11 @@ from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import Connection
 from nearkin.tasks.common.sparse import from_shuffled, numbers
 from nearkin.tasks.common.threads import in_parallel
-from nearkin.tasks.ingest import ROW, ingest, ingest_wide
+from nearkin.tasks.ingest import ROW, ingest
 from nearkin.tasks.ratings.data.guards import refuse_placeholder, refuse_unnamed_ratings
 from nearkin.tasks.ratings.data.history import TIME, History, places_in_time
 from nearkin.tasks.ratings.data.matrix import Matrix, encode
+from nearkin.tasks.ratings.data.wide import ingest_wide
 from nearkin.tasks.validate import read_validated, validate
 
 REPEATS_SHOWN = 5
