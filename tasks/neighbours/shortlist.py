@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +15,11 @@ from nearkin.tasks.common.rounding import BILLION
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.attribute import Attribute
 from nearkin.tasks.neighbours.copies import copies
-from nearkin.tasks.neighbours.index.arrays import Metric
+from nearkin.tasks.neighbours.index.arrays import Excluded, Metric
+from nearkin.tasks.neighbours.index.batches import Shortlists
 from nearkin.tasks.neighbours.index.build import Term
 from nearkin.tasks.neighbours.index.index import SORT_FROM, Index
+from nearkin.tasks.neighbours.index.prefix_index import PrefixIndex, has_few_terms
 from nearkin.tasks.neighbours.index.probes import QueryFeatures
 from nearkin.tasks.neighbours.scoring import Scorer
 
@@ -35,7 +38,7 @@ class Shortlister:
         self.searched, self.sorted, self.copies_kept = 0, False, 0.0
         self.lock = threading.Lock()
 
-    def shortlist(self, sources: pa.Table, k: int, again: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def shortlist(self, sources: pa.Table, k: int, again: bool) -> Shortlists:
         """As `Index.shortlist`."""
         k += self.job.drops_self  # SQL drops the row itself, so that identical rows can share a shortlist
         sources = sources.select([a.s for a in self.attributes] + ["excluded"] * bool(self.job.exclude))
@@ -61,11 +64,11 @@ class Shortlister:
         searched_as = (np.cumsum(earlier == 0) - 1)[first]
         return starts[searched_as], lengths[searched_as], rows
 
-    def _search(self, index: Index, sources: pa.Table, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        excluded = np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64)
+    def _search(self, index: Index | PrefixIndex, sources: pa.Table, k: int) -> Shortlists:
+        excluded = Excluded(np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64))
         if self.job.exclude:
             starts, rows = from_lists(whole(sources["excluded"]))
-            excluded = starts, to_numpy(rows)
+            excluded = Excluded(starts, to_numpy(rows).astype(np.int64))
         threads = self.options.threads if len(sources) > 10_000 else 1
         queries = in_parallel(lambda a: _query_features(a, whole(sources[a.s])), self.attributes, threads)
         return index.shortlist(queries, len(sources), excluded, k, self.options.memory // 8)
@@ -78,7 +81,9 @@ class Shortlister:
         kept = needed if len(rows) < len(targets) else math.inf
         targets = taken_rows(targets, rows) if len(rows) < len(targets) else targets
         terms = [_term(attribute, whole(targets[attribute.t])) for attribute in self.attributes]
-        self.index = Index(terms, rows, self._metric(), self.options.threads, sources, k)
+        metric, threads = self._metric(), self.options.threads
+        tree = partial(Index, terms, rows, metric, threads, sources, k)
+        self.index = PrefixIndex(terms[0], rows, metric, threads, tree) if has_few_terms(terms, metric) else tree()
         self.sorted, self.copies_kept = sources >= SORT_FROM, kept
 
     def _metric(self) -> Metric:

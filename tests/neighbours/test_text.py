@@ -1,6 +1,7 @@
 """What counts as a word, and the options of text, tags, numbers and rules, with answers worked by hand."""
 
 import math
+import random
 
 import duckdb
 import pyarrow as pa
@@ -32,6 +33,14 @@ from nearkin.tasks.neighbours.attributes.tokens import trigrams, words
 )
 def test_words(text, language, expected):
     assert words(pa.array([text]), language).to_pylist() == [expected.split()]
+
+
+@pytest.mark.parametrize("tokens", [words, trigrams])
+def test_plain_text_is_split_as_any_other(tokens):
+    draw = random.Random(0)
+    texts = ["".join(draw.choices("aB3aB3aB3.,;:!?()[]/-*'\"_+#", k=draw.randrange(9))) for _ in range(3000)]
+    # A dash that is not ASCII is no word, and sends a text the long way.
+    assert tokens(pa.array(texts), "none") == tokens(pa.array([f"— {text}" for text in texts]), "none")
 
 
 def test_trigrams_ignore_accents_and_joiners_inside_a_word():

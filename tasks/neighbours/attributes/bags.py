@@ -16,7 +16,7 @@ from nearkin.schemas.job.attributes import Tags, Text
 from nearkin.tasks.common.arrays import encoded, from_lists, ranges, starts_of, to_lists, to_numpy, whole
 from nearkin.tasks.neighbours.attributes.summed import SummedEncoder, Sums, spans
 from nearkin.tasks.neighbours.index.forms import Ratio
-from nearkin.tasks.neighbours.index.sets import Overlap, Vectors
+from nearkin.tasks.neighbours.index.sets import Cosine, Overlap, Vectors
 
 Spec = TypeVar("Spec", Tags, Text)
 
@@ -36,7 +36,7 @@ class BagEncoder(SummedEncoder[Spec]):
 
     @abstractmethod
     def ratio(self) -> Ratio | None:
-        """The measure in the search's terms."""
+        """Any measure but the cosine, in the search's terms."""
 
     def idf(self, targets_with: np.ndarray, targets: int) -> np.ndarray:
         """Each term's inverse document frequency, from the number of targets that have it."""
@@ -101,8 +101,9 @@ class BagEncoder(SummedEncoder[Spec]):
         return xy, xx, yy
 
     def form(self, targets: pa.Array) -> Overlap:
-        sets = not self.weighted and self.spec.measure != "cosine"
-        return Overlap(self.query_features(targets), len(self.terms), self.ratio(), sets)
+        if self.spec.measure == "cosine":
+            return Cosine(self.query_features(targets), len(self.terms))
+        return Overlap(self.query_features(targets), len(self.terms), self.ratio(), sets=not self.weighted)
 
     def query_features(self, sources: pa.Array) -> Vectors:
         starts, terms = from_lists(sources.field("terms"))

@@ -17,7 +17,6 @@ from nearkin.tasks.neighbours.index.forms import Ratio
 _RATIOS = {
     "jaccard": Ratio(source=1, target=1, product=-1),
     "dice": Ratio(source=0.5, target=0.5),
-    "cosine": Ratio(source=1),
     "coverage": Ratio(source=1),
     "avoid": None,
 }

@@ -44,4 +44,4 @@ class TextEncoder(FreeTextEncoder[Text], BagEncoder[Text]):
         return f"unlike({'cosine' if self.spec.measure == 'cosine' else 'jaccard'}_similarity({xy}, {xx}, {yy}))"
 
     def ratio(self) -> Ratio:
-        return Ratio(source=1) if self.spec.measure == "cosine" else Ratio(source=1, target=1, product=-1)
+        return Ratio(source=1, target=1, product=-1)

@@ -1,7 +1,7 @@
 """Splits text into words, or into runs of three characters."""
 
+import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
@@ -21,7 +21,9 @@ _LETTERS = rf"{_SPACED}[{_SPACED}\p{{M}}]*"
 _SIGNS = rf"(?<=\p{{L}}\p{{N}}*)(?:\+\+|[+#](?![{_SPACED}--\p{{Hangul}}]))"
 _WORD = rf"({_UNSPACED}[{_UNSPACED}\p{{M}}]*)|({_LETTERS}(?:_+{_LETTERS})*(?:{_SIGNS})?)"
 _JOINER = r"(?<=[\p{L}\p{N}\p{M}])[\-/.‐]+(?=[\p{L}\p{N}])"
+_PLAIN_JOINER = r"\b[-/.]+\b"
 _PUNCTUATION = ".,;:!?()[]/-*'\""
+_PLAIN = f"^[a-z0-9{re.escape(_PUNCTUATION)}]+$"
 
 # Soft hyphens and joiners are invisible. Greek drops its accents in capitals.
 _INVISIBLE_AND_GREEK = str.maketrans("άέήίόύώ", "αεηιουω", "\u00ad\u200c\u200d\u2060")
@@ -40,12 +42,12 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 def words(texts: pa.Array, language: str) -> pa.Array:
     """Each text's words in lower case. In a script without spaces, two adjacent characters stand for a word."""
-    return _split(texts, language, _words)
+    return _split(texts, language, whole_words=False)
 
 
 def trigrams(texts: pa.Array, language: str) -> pa.Array:
     """For each text, the runs of three characters in each word, which has a space added at each end."""
-    starts, found = from_lists(_split(texts, language, _whole_words))
+    starts, found = from_lists(_split(texts, language, whole_words=True))
     lengths = to_numpy(pc.utf8_length(found))
     spaced = np.frombuffer(" ".join(["", *found.to_pylist(), ""]).encode("utf-32-le"), np.uint32)
     firsts = ranges(starts_of(lengths + 1)[:-1], lengths)
@@ -53,13 +55,15 @@ def trigrams(texts: pa.Array, language: str) -> pa.Array:
     return to_lists(starts_of(lengths)[starts], whole(pa.array(runs, pa.string())))
 
 
-def _split(texts: pa.Array, language: str, split: Callable[[str], list[str]]) -> pa.Array:
-    """Most text between two spaces is one ASCII word with some punctuation, which Python need not look at."""
-    bare = pc.ascii_trim(texts, _PUNCTUATION)
-    plain = to_numpy(pc.ascii_is_alnum(bare)) & (language not in _OWN_CAPITALS)
+def _split(texts: pa.Array, language: str, *, whole_words: bool) -> pa.Array:
+    """Most text is ASCII letters and digits with plain punctuation, which Python need not look at."""
+    bare = pc.ascii_lower(pc.ascii_trim(texts, _PUNCTUATION))
+    plain = to_numpy(pc.match_substring_regex(bare, _PLAIN)) & (language not in _OWN_CAPITALS)
+    split = _whole_words if whole_words else _words
     others = (split(_lower_case(text, language)) for text in texts.filter(~plain).to_pylist())
-    single = to_lists(np.arange(len(texts) + 1), pc.ascii_lower(bare))
-    both = pa.concat_arrays([single, pa.array(others, single.type)])
+    joined = pc.replace_substring_regex(bare, _PLAIN_JOINER, "") if whole_words else bare
+    parts = pc.split_pattern_regex(joined, "[^a-z0-9]+")
+    both = pa.concat_arrays([parts, pa.array(others, parts.type)])
     return both.take(np.where(plain, np.arange(len(texts)), len(texts) - 1 + np.cumsum(~plain)))
 
 

@@ -54,28 +54,43 @@ class Targets(NamedTuple):
     sweepable: bool = False
 
 
+class Excluded(NamedTuple):
+    """For each source, the rows that it may not list, in order."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+
+
 class Sources(NamedTuple):
     probes: np.ndarray
     """A row for each source. Just before an attribute's probes stand the statuses that leave it out."""
     numbers: np.ndarray
     floats: np.ndarray
     bags: Bags
-    excluded_starts: np.ndarray
-    excluded: np.ndarray
+    excluded: Excluded
     sketch: np.ndarray
     """Empty, unless the last bound that is worked out ahead is a sketch of the plain lines."""
     stop: np.ndarray
     """One number, which another thread sets to end the search."""
 
 
-class Scratch(NamedTuple):
-    """One thread's working space."""
+class Heap(NamedTuple):
+    """The nearest so far, the farthest of them first."""
 
     keys: np.ndarray
     rows: np.ndarray
-    """With `keys`, a heap of the nearest so far, the farthest of them first."""
     doubts: np.ndarray
     """The row, least key and greatest key of each target whose distance may round either way."""
+
+
+def heap_for(k: int, targets: int) -> Heap:
+    return Heap(aligned((k,), np.float64), aligned((k,), np.float64), np.empty((targets, 3)))
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    heap: Heap
     waiting: np.ndarray
     """For each place in an opened block, its bound, or NaN once it has been followed."""
     rivals: np.ndarray
@@ -115,9 +130,7 @@ def scratch_for(targets: Targets, k: int, batch: int, ahead: int) -> Scratch:
     sketch = aligned((2,), np.float64)
     sketch[:] = np.nan
     return Scratch(
-        keys=aligned((k,), np.float64),
-        rows=aligned((k,), np.float64),
-        doubts=np.empty((len(targets.rows), 3)),
+        heap=heap_for(k, len(targets.rows)),
         waiting=aligned((blocks * LANES,), np.float64),
         rivals=np.full(blocks, np.inf),
         opened=aligned((blocks,), np.int64),

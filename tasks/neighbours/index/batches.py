@@ -1,13 +1,14 @@
 """Runs the compiled search over batches of sources, on several threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from nearkin.tasks.common.arrays import starts_of
 from nearkin.tasks.common.threads import in_parallel
 from nearkin.tasks.neighbours.index.ahead import Ahead
 from nearkin.tasks.neighbours.index.arrays import Metric, Scratch, Sources, Targets, scratch_for
@@ -26,6 +27,26 @@ class BatchLists(NamedTuple):
     counts: np.ndarray
     rows: np.ndarray
     """The shortlists, end to end."""
+
+
+Shortlists = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Where each source's shortlist starts among the rows, how long it is, and the rows."""
+
+
+def in_order(order: np.ndarray, counts: np.ndarray, rows: np.ndarray, size: int) -> Shortlists:
+    """From the lists of the sources in `order`. The others of the `size` sources get an empty one."""
+    starts, lengths = np.zeros((2, size), np.int64)
+    starts[order], lengths[order] = starts_of(counts)[:-1], counts
+    return starts, lengths, rows
+
+
+def collected(search: Callable[[int, np.ndarray, np.ndarray], int], counts: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """A batch's shortlists, end to end. Its compiled search goes on from some source until `out` is full."""
+    done, rows = 0, [out[:0]]
+    while (start := done) < len(counts):
+        done = search(start, counts, out)
+        rows.append(out[: counts[start:done].sum()].copy())
+    return np.concatenate(rows)
 
 
 @dataclass
@@ -47,19 +68,16 @@ class Batches:
         loose = self.targets.tight < len(self.targets.slots) or None
         counts = np.empty(len(order), np.int64)
 
-        def work(first: int) -> list[np.ndarray]:
-            batch, lengths, done, rows = order[first : first + size], counts[first:], 0, []
+        def work(first: int) -> np.ndarray:
+            batch = order[first : first + size]
             with self._room() as (scratch, out):
                 for bound, its_rows in zip(() if locating else self.ahead, scratch.ahead, strict=False):
                     bound.fill(batch, its_rows, self.sources.stop)
-                out = out[:0] if locating else out
-                while (start := done) < len(batch):
-                    done = walk(self.targets, self.sources, scratch, self.metric, batch, start, lengths, out, loose)
-                    rows.append(out[: lengths[start:done].sum()].copy())
-            return rows
+                some = partial(walk, self.targets, self.sources, scratch, self.metric, loose, batch)
+                return collected(some, counts[first : first + size], out[:0] if locating else out)
 
         rows = in_parallel(work, range(0, len(order), size), self.threads, stop=lambda: self.sources.stop.fill(1))
-        return BatchLists(counts, np.concatenate(list(chain(*rows))))
+        return BatchLists(counts, np.concatenate(rows))
 
     def _most_sources(self) -> int:
         """In a batch."""

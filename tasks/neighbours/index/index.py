@@ -8,15 +8,14 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nearkin.tasks.common.arrays import starts_of
 from nearkin.tasks.neighbours.index.ahead import Ahead
 from nearkin.tasks.neighbours.index.all_edits import AllEdits
-from nearkin.tasks.neighbours.index.arrays import Metric, Sources
-from nearkin.tasks.neighbours.index.batches import Batches
+from nearkin.tasks.neighbours.index.arrays import Excluded, Metric, Sources
+from nearkin.tasks.neighbours.index.batches import Batches, Shortlists, in_order
 from nearkin.tasks.neighbours.index.build import Term, build
 from nearkin.tasks.neighbours.index.dense import Cosines, Packed
 from nearkin.tasks.neighbours.index.forms import Directions
-from nearkin.tasks.neighbours.index.layout import SEQUENCES, Pools, uniform
+from nearkin.tasks.neighbours.index.layout import SEQUENCES, Pools
 from nearkin.tasks.neighbours.index.margins import with_margins
 from nearkin.tasks.neighbours.index.probes import QueryFeatures, probes_of
 from nearkin.tasks.neighbours.index.projection import Projection, cheapest_projection
@@ -48,15 +47,14 @@ class Index:
         self.sketches: dict[tuple[int, ...], Sketch] = {}
 
     def shortlist(
-        self, queries: Sequence[QueryFeatures], size: int, excluded: tuple[np.ndarray, np.ndarray], k: int, memory: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Targets that include each source's k nearest: where a source's start, how many they are, and their rows."""
+        self, queries: Sequence[QueryFeatures], size: int, excluded: Excluded, k: int, memory: int
+    ) -> Shortlists:
+        """Targets that include each source's k nearest."""
         pools, k = Pools(), min(k, len(self.targets.rows))
         metric = with_margins(self.metric, self.terms, queries)
         probes, targets = probes_of(self.terms, queries, size, self.targets, self.metric, pools, self.threads)
-        excluded_starts, excluded_rows = (uniform(part, np.int64) for part in excluded)
         pooled, no_sketch = (pools.numbers.joined(), pools.floats.joined(), pools.bags()), np.empty((0, 2))
-        sources = Sources(probes, *pooled, excluded_starts, excluded_rows, no_sketch, stop=np.zeros(1, np.int64))
+        sources = Sources(probes, *pooled, excluded, no_sketch, stop=np.zeros(1, np.int64))
         with _matrix_threads(self.threads, pools.directions):
             quantised = map(Projection.sources, self.projections, pools.directions)
             ahead: list[Ahead] = list(map(Cosines, quantised, self.packed))
@@ -70,10 +68,7 @@ class Index:
         if size >= 8 * TRIAL:
             trial = order[:: min(size // TRIAL, max(64, size // (8 * TRIAL)))].copy()
             batches = self._sketched_if_quicker(_with_all_edits_if_quicker(batches, trial), trial)
-        found = batches.search(order)
-        starts, lengths = np.empty((2, size), np.int64)
-        starts[order], lengths[order] = starts_of(found.counts)[:-1], found.counts
-        return starts, lengths, found.rows
+        return in_order(order, *batches.search(order), size)
 
     def _order(self, directions: list[np.ndarray], size: int) -> np.ndarray:
         return self.projections[0].order(directions[0], self.threads) if directions else np.arange(size, dtype=np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from nearkin.tasks.common.compiled import inlined
 from nearkin.tasks.common.rounding import BILLION, HALF
-from nearkin.tasks.neighbours.index.arrays import Metric, Scratch
+from nearkin.tasks.neighbours.index.arrays import Excluded, Heap, Metric
 from nearkin.tasks.neighbours.index.lanes import Lanes, load
 
 NO_ROW = 2.0**40
@@ -35,10 +35,10 @@ def _raised(metric: Metric, distance: float) -> float:
 
 
 @inlined
-def cut_of(metric: Metric, scratch: Scratch) -> Cut:
+def cut_of(metric: Metric, heap: Heap) -> Cut:
     step = 1 / BILLION
-    start = (scratch.keys[0] - HALF) * step * (1 + 1e-15 + metric.relative_margin) + metric.margin
-    return Cut(_raised(metric, start), _raised(metric, start + step), scratch.rows[0])
+    start = (heap.keys[0] - HALF) * step * (1 + 1e-15 + metric.relative_margin) + metric.margin
+    return Cut(_raised(metric, start), _raised(metric, start + step), heap.rows[0])
 
 
 @inlined
@@ -54,20 +54,31 @@ def _before(key: float, row: float, other_key: float, other_row: float) -> bool:
 
 
 @inlined
-def reset(metric: Metric, scratch: Scratch) -> None:
-    for i in range(len(scratch.keys)):
-        scratch.keys[i], scratch.rows[i] = metric.farthest, NO_ROW
+def is_excluded(excluded: Excluded, source: int, row: int) -> bool:
+    start, stop = excluded.starts[source], excluded.starts[source + 1]
+    while start < stop:
+        middle = (start + stop) // 2
+        if excluded.rows[middle] == row:
+            return True
+        start, stop = (middle + 1, stop) if excluded.rows[middle] < row else (start, middle)
+    return False
 
 
 @inlined
-def offer(metric: Metric, scratch: Scratch, raised: float, row: float, doubts: int) -> int:
+def reset(metric: Metric, heap: Heap) -> None:
+    for i in range(len(heap.keys)):
+        heap.keys[i], heap.rows[i] = metric.farthest, NO_ROW
+
+
+@inlined
+def offer(metric: Metric, heap: Heap, raised: float, row: float, doubts: int) -> int:
     """Puts a target in the heap if it beats the farthest. Returns the number of doubts."""
-    keys, rows = scratch.keys, scratch.rows
+    keys, rows = heap.keys, heap.rows
     distance = np.sqrt(raised) if metric.power == 2 else raised if metric.power == 1 else raised ** (1 / metric.power)
     margin = metric.margin + metric.relative_margin * distance
     least_key, key = np.floor((distance - margin) * BILLION + HALF), np.floor((distance + margin) * BILLION + HALF)
     if least_key < key:
-        scratch.doubts[doubts, 0], scratch.doubts[doubts, 1], scratch.doubts[doubts, 2] = row, least_key, key
+        heap.doubts[doubts, 0], heap.doubts[doubts, 1], heap.doubts[doubts, 2] = row, least_key, key
         doubts += 1
     if _before(key, row, keys[0], rows[0]):
         place, child = 0, 1
@@ -83,15 +94,15 @@ def offer(metric: Metric, scratch: Scratch, raised: float, row: float, doubts: i
 
 
 @inlined
-def write(scratch: Scratch, doubts: int, whole_rows: np.ndarray, out: np.ndarray) -> int:
+def write(heap: Heap, doubts: int, whole_rows: np.ndarray, out: np.ndarray) -> int:
     """Writes the shortlist, and returns its length."""
-    count, last_key, last_row = 0, scratch.keys[0], scratch.rows[0]
-    for row in scratch.rows:
+    count, last_key, last_row = 0, heap.keys[0], heap.rows[0]
+    for row in heap.rows:
         if row != NO_ROW:
             out[count] = whole_rows[int(row)]
             count += 1
     for i in range(doubts):
-        row, least_key, key = scratch.doubts[i, 0], scratch.doubts[i, 1], scratch.doubts[i, 2]
+        row, least_key, key = heap.doubts[i, 0], heap.doubts[i, 1], heap.doubts[i, 2]
         if _before(least_key, row, last_key, last_row) and _before(last_key, last_row, key, row):
             out[count] = whole_rows[int(row)]
             count += 1

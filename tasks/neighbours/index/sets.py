@@ -102,6 +102,13 @@ class Overlap(Form):
         return np.column_stack([first + np.arange(len(queries.squares)), queries.squares])
 
 
+class Cosine(Overlap):
+    """Sparse vectors of length 1, on both sides."""
+
+    def __init__(self, vectors: Vectors, terms: int) -> None:
+        super().__init__(vectors, terms, Ratio(source=1), sets=False)
+
+
 class Sequences(Form):
     """Strings of codes, by edit distance. A probe is a bag of the codes with their classes, and their number."""
 

@@ -23,17 +23,6 @@ RETRY = 16
 
 
 @inlined
-def _is_excluded(sources: Sources, source: int, row: int) -> bool:
-    start, stop = sources.excluded_starts[source], sources.excluded_starts[source + 1]
-    while start < stop:
-        middle = (start + stop) // 2
-        if sources.excluded[middle] == row:
-            return True
-        start, stop = (middle + 1, stop) if sources.excluded[middle] < row else (start, middle)
-    return False
-
-
-@inlined
 def _offer_all(
     targets: Targets,
     sources: Sources,
@@ -46,15 +35,15 @@ def _offer_all(
     doubts: int,
 ) -> tuple[nearest.Cut, int]:
     """Offers a leaf's targets nearest first, which spares the heap most of the others. Its rows start at `first`."""
-    cut = nearest.cut_of(metric, scratch)
+    cut = nearest.cut_of(metric, scratch.heap)
     while alive:
         distance = least(where(alive, distances, np.inf))
         lane = first_bit(alive & (distances <= distance))
         alive ^= 1 << lane
         row = targets.cells[first + lane]
-        if not _is_excluded(sources, source, targets.rows[int(row)]):
-            doubts = nearest.offer(metric, scratch, distance, row, doubts)
-            cut = nearest.cut_of(metric, scratch)
+        if not nearest.is_excluded(sources.excluded, source, targets.rows[int(row)]):
+            doubts = nearest.offer(metric, scratch.heap, distance, row, doubts)
+            cut = nearest.cut_of(metric, scratch.heap)
             alive &= distances <= cut.limit
     return cut, doubts
 
@@ -65,11 +54,11 @@ def walk(
     sources: Sources,
     scratch: Scratch,
     metric: Metric,
+    loose: Loose,
     batch: np.ndarray,
     start: int,
     counts: np.ndarray,
     out: np.ndarray,
-    loose: Loose,
 ) -> int:
     """Writes the shortlists of `batch[start:]` to `out`, and their lengths to `counts`, until `out` is full.
 
@@ -89,15 +78,15 @@ def walk(
         swept &= i % RETRY != 0
         may_sweep = targets.sweepable and not swept and not locating
         visits, patience = 0, len(targets.shape.sizes) // SWEEP_COST if may_sweep else -1
-        cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
+        cut, doubts, number, lanes = nearest.cut_of(metric, scratch.heap), 0, 0, ALL
         while number >= 0 and not sources.stop[0]:
             if visits == 0 or (loose is not None and visits == patience):  # the search starts, or starts again
                 if loose is not None:
                     swept |= visits == patience
                     mark(targets, sources, scratch, source, not locating, swept)
-                nearest.reset(metric, scratch)
+                nearest.reset(metric, scratch.heap)
                 scratch.searches[0] += 1
-                cut, doubts, number, lanes = nearest.cut_of(metric, scratch), 0, 0, ALL
+                cut, doubts, number, lanes = nearest.cut_of(metric, scratch.heap), 0, 0, ALL
             leaf = number >= targets.shape.nodes
             if locating and (leaf or (loose is None and targets.shape.children[number * LANES] >= targets.shape.nodes)):
                 break
@@ -116,8 +105,8 @@ def walk(
         if locating:
             counts[i] = max(number, 0)
             continue
-        if written + len(scratch.keys) + doubts > len(out):
+        if written + len(scratch.heap.keys) + doubts > len(out):
             return i
-        counts[i] = nearest.write(scratch, doubts, targets.rows, out[written:])
+        counts[i] = nearest.write(scratch.heap, doubts, targets.rows, out[written:])
         written += counts[i]
     return len(batch)

@@ -89,12 +89,12 @@ def test_ctrl_c_interrupts_a_query(monkeypatch):
 def test_ctrl_c_ends_a_batch_of_the_search(monkeypatch):
     listed, walk = queue.Queue(), batches.walk
 
-    def after_ctrl_c(targets, sources, scratch, metric, batch, start, counts, *rest):
+    def after_ctrl_c(targets, sources, scratch, metric, loose, batch, start, counts, *rest):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         deadline = time.monotonic() + 60
         while not sources.stop[0] and time.monotonic() < deadline:
             time.sleep(0.01)
-        done = walk(targets, sources, scratch, metric, batch, start, counts, *rest)
+        done = walk(targets, sources, scratch, metric, loose, batch, start, counts, *rest)
         listed.put(counts[:done].sum())
         return done
 
