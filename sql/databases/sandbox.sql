@@ -10,6 +10,7 @@ where {{ row }} not in (from faulty_rows)
 
 -- On one thread, the same rows always give the same groups, lists and sums, in the same order.
 set threads = 1;
+set timezone = 'UTC';
 set python_enable_replacements = false;
 set enable_external_access = false;
 set lock_configuration = true;

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
@@ -71,10 +71,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], spec: Input, label
     if not wanted and (repeated := [name for name, count in Counter(names).items() if count > 1]):
         raise _needs_names(f"{label}: {quoted(repeated[0])} heads more than one column", rows[index:end], end)
     if is_guessed and below and not any(_is_name(top, cells) for top, cells in _columns(header, below)):
-        taken = (
-            "%s: row %d (%s) is taken as the header. If it is a row like the others, name the columns with `header`."
-        )
-        log.warning(taken, label, index + 1, listed(header, 5))
+        remedy = "If it is a row like the others, name the columns with `header`."
+        log.warning("%s: row %d (%s) is taken as the header. %s", label, index + 1, listed(header, 5), remedy)
     if end > index + 1:
         units = listed([cell for cell in below[0] if cell], 5)
         log.warning("%s: row %d holds units (%s), and is taken as part of the header.", label, end, units)
@@ -83,18 +81,20 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], spec: Input, label
 
 def _levels(rows: Sequence[Row]) -> Sequence[Row]:
     """The rows in which pandas writes a header's levels, with a blank corner, and then the index's names alone."""
-    top = rows[0]
-    corner = next((place for place, cell in enumerate(top) if cell), 0)
-    if corner and rows[3:] and (len({"", *top}) <= len(top) - corner or not any(rows[1][:1])):
-        for depth, row in enumerate(rows[2:4], 2):
-            if len(row) == len(top) and all(row[:corner]) and not any(row[corner:]) and not is_number(row[0]):
-                return [*([""] * corner + _across(level[corner:]) for level in rows[:depth]), row]
+    corner = next((place for place, cell in enumerate(rows[0]) if cell), 0)
+    for depth, row in enumerate(rows[2:4], 2):
+        if corner and row[corner:] and all(row[:corner]) and not any(row[corner:]) and not is_number(row[0]):
+            levels = [[""] * corner + _across(level[corner:]) for level in rows[:depth]]
+            groups = [name for name, below in zip(levels[0], rows[1], strict=False) if name and below]
+            if len(set(groups)) < len(groups) or (groups and not rows[1][0]):
+                return [*levels, row]
     return []
 
 
 def _across(names: Row) -> list[str]:
     """In a workbook, a name that is merged across several columns stands in the first."""
-    return list(accumulate(names, lambda left, name: name or left))
+    last = ""
+    return [last := name or last for name in names]
 
 
 def _needs_names(fault: str, rows: Sequence[Row], end: int) -> NoHeader:

@@ -25,7 +25,7 @@ SIDES = ("source", "target")
 
 
 @contextmanager
-def each_warning_once() -> Iterator[None]:
+def _each_warning_once() -> Iterator[None]:
     """A table is read again when a guess has changed its keys."""
     seen: set[str] = set()
 
@@ -44,7 +44,7 @@ def each_warning_once() -> Iterator[None]:
 def propose(keys: dict[str, Any], options: Options, allowed: Allowed) -> Proposal:
     """From a job's keys so far: `source`, perhaps `target`, and any others. Each table is a dict of its keys."""
     rules: dict[str, Any] = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
-    with each_warning_once(), connect(options) as db:
+    with _each_warning_once(), connect(options) as db:
         tables = {side: read_table(db, side, keys[side], options, rules) for side in SIDES if keys.get(side)}
         found = propose_ratings(list(tables.values())) if allowed.ratings else None
         return found or propose_neighbours(tables, keys, options, allowed)

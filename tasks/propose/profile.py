@@ -144,9 +144,8 @@ def _column(name: str, values: pa.Array, table: Table, spec: Input) -> Column:
         return column
     counted = values.drop_null().value_counts()
     distinct = counted.field("values")
-    if (
-        column.is_text and pc.match_substring_regex(sample, _OTHER_SPACE).true_count
-    ):  # they are compared as plain spaces
+    # The attributes take these for plain spaces.
+    if column.is_text and pc.match_substring_regex(sample, _OTHER_SPACE).true_count:
         column = replace(column, sample=pc.replace_substring_regex(sample, _OTHER_SPACE, " "))
         distinct = pc.replace_substring_regex(distinct, _OTHER_SPACE, " ").unique()
     column.distinct = len(distinct)

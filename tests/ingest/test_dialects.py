@@ -164,6 +164,10 @@ def test_a_narrow_tables_header_is_not_the_row_above_it(read, above):
     assert list(read.table(f"{above}\nuser,item,rating\n1,7,3\n2,7,4", {}).columns) == ["user", "item", "rating"]
 
 
+def test_a_row_with_only_its_name_is_no_part_of_the_header(read):
+    assert read.table(",A,B,\nann,1,2,\nbob,,,\ncy,3,4,", {}).rows == 3
+
+
 def test_row_names_as_r_writes_them(read):
     assert read('"mpg" "x"\n"Fiat 128" 32.4 "a b"', {"column_1": "id", "x": "text"}) == [["Fiat 128"], ["a b"]]
     assert "not in step" in read.fault("id\tx\na\tb\tc", KINDS)

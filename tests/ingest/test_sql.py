@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from nearkin.cli import main
+from nearkin.tasks.common.database import connect
 
 SALES = "sku,Product Name,sales,colour\n007,Hat,1,red\n008,Hat,100,blue\n010,Cap,0,red\n"
 
@@ -114,3 +115,14 @@ def test_a_wide_table_of_ratings_takes_a_query_and_the_same_rows_are_up_to_date(
     job.write_text("{ratings: {path: r.csv, layout: wide, sql: select * exclude (note) from input}}")
     assert [main(["run", str(job), "--direct"]) for _ in range(2)] == [0, 0]
     assert capsys.readouterr().out.count("up to date") == 1
+
+
+def test_a_query_runs_in_utc(read, monkeypatch):
+    def in_auckland():
+        db = connect()
+        db.execute("set timezone = 'Pacific/Auckland'")
+        return db
+
+    monkeypatch.setattr("nearkin.tasks.ingest.transform.connect", in_auckland)
+    rows = pa.table({"at": pa.array([23 * 3600], pa.timestamp("s", "UTC"))})
+    assert read(rows, {"hour": "number"}, sql='select hour("at") as hour from input') == [[23]]

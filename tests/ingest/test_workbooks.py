@@ -101,13 +101,12 @@ def test_merged_and_blank_cells_in_an_xls_file(read, tmp_path):
     assert read(None, {"x": "text"}, name="t.xls") == [["Sony", "Sony", None]]
 
 
-def test_merged_cells_and_formulas_in_an_ods_file(read, tmp_path):
-    def cell(text, keys=""):
-        return f'<table:table-cell office:value-type="string" {keys}><text:p>{text}</text:p></table:table-cell>'
+def ods_cell(text, keys=""):
+    return f'<table:table-cell office:value-type="string" {keys}><text:p>{text}</text:p></table:table-cell>'
 
-    rows = [cell("id") + cell("x") + cell("y"), cell("a") + cell("Sony", 'table:number-rows-spanned="2"')]
-    rows += [cell("b") + '<table:covered-table-cell/><table:table-cell table:formula="of:=1+1"/>', cell("c")]
-    table = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+
+def saved_as_ods(tmp_path, empty_rows, rows):
+    table = f'<table:table-row table:number-rows-repeated="{empty_rows}"><table:table-cell/></table:table-row>'
     table += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     spaces = " ".join(f'xmlns:{s}="urn:oasis:names:tc:opendocument:xmlns:{s}:1.0"' for s in ("office", "table", "text"))
     with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
@@ -115,8 +114,16 @@ def test_merged_cells_and_formulas_in_an_ods_file(read, tmp_path):
         book.writestr("META-INF/manifest.xml", "<manifest/>")
         sheet = f'<table:table table:name="S">{table}</table:table>'
         book.writestr("content.xml", f"<office:spreadsheet {spaces}>{sheet}</office:spreadsheet>")
+
+
+def test_merged_cells_formulas_and_a_far_cell_in_an_ods_file(read, tmp_path):
+    rows = ["".join(map(ods_cell, ["id", "x", "y"])), ods_cell("a") + ods_cell("Sony", 'table:number-rows-spanned="2"')]
+    rows += [ods_cell("b") + '<table:covered-table-cell/><table:table-cell table:formula="of:=1+1"/>', ods_cell("c")]
+    saved_as_ods(tmp_path, 2, rows)
     assert read(None, {"x": "text"}, name="t.ods") == [["Sony", "Sony", None]]
     assert '"of:=1+1" (row 5)' in read.fault(None, {"y": "number"}, name="t.ods")
+    saved_as_ods(tmp_path, 99_999, ['<table:table-cell table:number-columns-repeated="701"/>' + ods_cell(" ")])
+    assert "ZZ100000" in read.fault(None, {}, name="t.ods")
 
 
 def test_a_far_cell(read, tmp_path):

@@ -8,6 +8,8 @@ from pytest import approx
 
 import nearkin
 from nearkin.cli import main
+from nearkin.tasks.neighbours.attributes.base import Encoder
+from nearkin.tasks.neighbours.attributes.words import casefolded, path_parts
 
 
 @pytest.fixture
@@ -32,3 +34,15 @@ def test_query_and_explain_agree_with_the_stored_lists(stored):
 def test_the_other_commands_work(stored, words, monkeypatch):
     monkeypatch.chdir(stored.parent)
     assert main([words[0], str(stored), *words[1:]]) == 0
+
+
+@pytest.mark.parametrize("kind", ["spelling", "hierarchy"])
+def test_a_query_keeps_turkish_i_apart_as_that_format_did(tmp_path, monkeypatch, kind):
+    rows = {"id": ["a", "b"], "x": ["İzmir", "izmir"]}
+    with monkeypatch.context() as old:
+        old.setattr("nearkin.tasks.publish.record.FORMAT_VERSION", 1)
+        old.setattr(Encoder, "fold", staticmethod(casefolded))
+        old.setattr(path_parts, "__defaults__", (casefolded,))
+        nearkin.run({"source": {"data": rows}, "attributes": {"x": kind}}, out=tmp_path / "r.duckdb").close()
+    with nearkin.Result(tmp_path / "r.duckdb") as result:
+        assert result.query({"x": "İzmir"}, k=1).to_pylist() == [{"target_id": "a", "rank": 1, "distance": 0}]

@@ -1,4 +1,4 @@
-"""The merged cells of XLS and ODS files, and the formulas of the latter that have no value."""
+"""What XLS and ODS files say beyond their values."""
 
 import io
 from xml.etree import ElementTree
@@ -12,7 +12,7 @@ def xls_facts(content: bytes, sheet: str) -> SheetFacts | None:
     import xlrd
 
     try:
-        book = xlrd.open_workbook(file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO())
+        book = xlrd.open_workbook(logfile=io.StringIO(), file_contents=content, formatting_info=True, ragged_rows=True)
         return SheetFacts(merged=[(range(*box[:2]), range(*box[2:])) for box in book.sheet_by_name(sheet).merged_cells])
     except Exception:  # xlrd fails in many ways on files whose values can still be read.
         return None
@@ -20,14 +20,16 @@ def xls_facts(content: bytes, sheet: str) -> SheetFacts | None:
 
 def ods_facts(xml: bytes, sheet: str) -> SheetFacts:
     facts, row = SheetFacts(), 0
-    tables = ElementTree.fromstring(xml).iter(f"{_TABLE}table") if b"-spanned=" in xml or b":formula=" in xml else ()
-    for cells in (own for t in tables if t.get(f"{_TABLE}name") == sheet for own in t.iter(f"{_TABLE}table-row")):
+    [table] = (own for own in ElementTree.fromstring(xml).iter(f"{_TABLE}table") if own.get(f"{_TABLE}name") == sheet)
+    for cells in table.iter(f"{_TABLE}table-row"):
         column = 0
         for cell in cells:
             down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if down * across > 1:
                 facts.merged.append((range(row, row + down), range(column, column + across)))
-            if (formula := cell.get(f"{_TABLE}formula")) and not (len(cell) or any("value" in k for k in cell.attrib)):
+            if len(cell) or any("value" in key for key in cell.attrib):
+                facts.filled, facts.height, facts.width = facts.filled + 1, row + 1, max(facts.width, column + 1)
+            elif formula := cell.get(f"{_TABLE}formula"):
                 facts.uncalculated[column][row] = formula
             column += _count(cell, "columns-repeated")
         row += _count(cells, "rows-repeated")

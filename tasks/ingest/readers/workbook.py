@@ -58,9 +58,12 @@ def _facts(content: bytes, name: str, label: str) -> SheetFacts | None:
     if not content.startswith(b"PK"):
         return xls_facts(content, name)
     parts = zipfile.ZipFile(io.BytesIO(content))
-    if "xl/workbook.xml" not in parts.namelist():
-        return ods_facts(parts.read("content.xml"), name) if "content.xml" in parts.namelist() else None
-    facts = read_facts(parts, name)
+    if "content.xml" in parts.namelist():
+        facts = ods_facts(parts.read("content.xml"), name)
+    elif "xl/workbook.xml" in parts.namelist():
+        facts = read_facts(parts, name)
+    else:
+        return None
     if facts.height * facts.width > _MAX_EMPTY_CELLS + 10 * facts.filled:
         corner = xl_rowcol_to_cell(facts.height - 1, facts.width - 1)
         raise JobError(
@@ -112,7 +115,7 @@ class _Grid:
         flaws = [
             Flaw(*_UNCALCULATED, {row + 1: text for row, text in cells.items() if row >= start}, column - self.left)
             for column, cells in self.facts.uncalculated.items()
-            if 0 <= column - self.left < len(columns)
+            if cells and 0 <= column - self.left < len(columns)
         ]
         part = Part(columns, range(start + 1, start + 1 + len(columns[0])), flaws).without_empty_rows()
         for place, column in enumerate(() if self.has_facts else part.columns):
