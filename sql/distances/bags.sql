@@ -31,4 +31,6 @@ create or replace macro coverage_similarity(xy, xx, yy) as xy / xx;
 
 create or replace macro unlike(similarity) as greatest(0e0, 1e0 - similarity);
 
-create or replace macro avoid_distance(xy) as (xy > 0)::double;
+create or replace macro any_shared(xy) as (xy > 0)::double;
+
+create or replace macro avoid_distance(s, t) as any_shared(set_product(s, t));

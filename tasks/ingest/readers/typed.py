@@ -18,7 +18,7 @@ from nearkin.tasks.ingest.sheet import Part, Sheet
 from nearkin.tasks.ingest.storage import File
 
 PART_ROWS = 2**17
-_PART_BYTES = 2**26
+_PART_BYTES = 2**24
 
 
 def parts_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Part]:

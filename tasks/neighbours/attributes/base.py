@@ -85,7 +85,10 @@ class Encoder(ABC, Generic[Spec]):
 
     @abstractmethod
     def formula(self, source: str, target: str) -> str:
-        """The call of the macro, on two features that are not null."""
+        """The call of the macro, on two features that are not null.
+
+        `explain` calls the macros that a result has stored, so a released one keeps its name and its arguments.
+        """
 
     @abstractmethod
     def form(self, targets: pa.Array) -> Form:

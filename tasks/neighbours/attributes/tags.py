@@ -51,9 +51,13 @@ class TagsEncoder(BagEncoder[Tags]):
             return list(accumulate(path_parts(piece, separator), lambda path, part: path + separator + part))
         return [tag] if (tag := fold(piece)) else []
 
+    def formula(self, source: str, target: str) -> str:
+        avoids = self.spec.measure == "avoid"
+        return f"avoid_distance({source}, {target})" if avoids else super().formula(source, target)
+
     def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
         if self.spec.measure == "avoid":
-            return f"avoid_distance({xy})"
+            return f"any_shared({xy})"
         if self.spec.coverage_of == "target":
             xx, yy = yy, xx
         return f"unlike({self.spec.measure}_similarity({xy}, {xx}, {yy}))"

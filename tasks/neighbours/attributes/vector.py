@@ -18,17 +18,16 @@ class CosineEncoder(SummedEncoder[Spec]):
 
     macros = ("similarity", "vector")
     macro: str
-    """From the cosine to the distance."""
     stretch = 1
-    """The same, in the search's terms."""
+    """By which that macro multiplies (1 − cosine) / 2."""
     length = 0
     """Of every vector."""
 
     def formula(self, source: str, target: str) -> str:
-        return f"{self.macro}(vector_cosine({source}, {target}))"
+        return f"{self.macro}({source}, {target})"
 
     def formula_of_sums(self, xy: str, xx: str, yy: str) -> str:
-        return f"{self.macro}(cosine_similarity({xy}, {xx}, {yy}))"
+        return f"cosine_distance(cosine_similarity({xy}, {xx}, {yy}), {self.stretch})"
 
     def sums(self, sources: pa.Array, source_rows: np.ndarray, targets: pa.Array, target_rows: np.ndarray) -> Sums:
         from nearkin.tasks.neighbours.attributes.sum_kernels import dense_sums
