@@ -13,6 +13,7 @@ from nearkin.schemas.errors import JobError
 from nearkin.schemas.job import load_job, parse_job
 from nearkin.schemas.job.neighbours import NeighboursJob
 from nearkin.tasks.common.options import Options, given
+from nearkin.tasks.ingest.log import each_warning_once
 from nearkin.tasks.pipeline.steps import rank_in_memory, run_job
 from nearkin.tasks.publish.result_file import result_path
 from nearkin.tasks.results.given_ids import given_ids, with_arrow_tables, with_given_ids
@@ -36,15 +37,16 @@ def neighbours(
     keys["source"] = _table(source, id)
     if target is not None:
         keys["target"] = _table(target, id)
-    if attributes is None:
-        from nearkin.tasks.propose import guess_job
+    with each_warning_once():
+        if attributes is None:
+            from nearkin.tasks.propose import guess_job
 
-        keys = guess_job(keys, options)
-    else:
-        keys["attributes"] = dict(attributes) if isinstance(attributes, Mapping) else attributes
-    job = with_arrow_tables(parse_job(keys))
-    assert isinstance(job, NeighboursJob)
-    lists = rank_in_memory(job, options)
+            keys = guess_job(keys, options)
+        else:
+            keys["attributes"] = dict(attributes) if isinstance(attributes, Mapping) else attributes
+        job = with_arrow_tables(parse_job(keys))
+        assert isinstance(job, NeighboursJob)
+        lists = rank_in_memory(job, options)
     return with_given_ids(lists.get("picks", lists["neighbours"]), given_ids(job))
 
 

@@ -8,10 +8,11 @@ from itertools import zip_longest
 from nearkin.schemas.errors import JobError
 from nearkin.schemas.job.inputs import Input
 from nearkin.schemas.wording import listed, quoted
+from nearkin.tasks.ingest.log import log
 from nearkin.tasks.ingest.names import stored_names, unnamed
 from nearkin.tasks.ingest.parsing.dates import parse_date
 from nearkin.tasks.ingest.parsing.numbers import parse_number
-from nearkin.tasks.ingest.sheet import folded, log
+from nearkin.tasks.ingest.sheet import folded
 
 HEADER_WITHIN = 50
 _LONGEST_NAME = 1000

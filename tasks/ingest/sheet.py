@@ -1,6 +1,5 @@
 """What a reader of any file type gives: headers, and rows in parts."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -14,7 +13,6 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.errors import JobError
 
-log = logging.getLogger("nearkin.ingest")
 MAX_CELL_BYTES = 1_000_000
 MAX_COLUMNS = 20_000
 PART_CELLS = 2_000_000

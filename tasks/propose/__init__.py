@@ -5,17 +5,14 @@
 them all on a sample.
 """
 
-import logging
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from nearkin.schemas.wording import quoted
 from nearkin.tasks.common.database import connect
 from nearkin.tasks.common.options import Options
 from nearkin.tasks.ingest import as_arrow
-from nearkin.tasks.ingest.sheet import log
+from nearkin.tasks.ingest.log import each_warning_once
 from nearkin.tasks.propose.guess import Allowed, Proposal
 from nearkin.tasks.propose.neighbours import propose_neighbours
 from nearkin.tasks.propose.ratings import propose_ratings
@@ -24,27 +21,10 @@ from nearkin.tasks.propose.tables import read_table
 SIDES = ("source", "target")
 
 
-@contextmanager
-def _each_warning_once() -> Iterator[None]:
-    """A table is read again when a guess has changed its keys."""
-    seen: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        is_first = record.getMessage() not in seen
-        seen.add(record.getMessage())
-        return is_first
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
-
-
 def propose(keys: dict[str, Any], options: Options, allowed: Allowed) -> Proposal:
     """From a job's keys so far: `source`, perhaps `target`, and any others. Each table is a dict of its keys."""
     rules: dict[str, Any] = {key: keys[key] for key in ("on_bad_rows", "max_bad_share") if key in keys}
-    with _each_warning_once(), connect(options) as db:
+    with each_warning_once(), connect(options) as db:
         tables = {side: read_table(db, side, keys[side], options, rules) for side in SIDES if keys.get(side)}
         found = propose_ratings(list(tables.values())) if allowed.ratings else None
         return found or propose_neighbours(tables, keys, options, allowed)

@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+import nearkin
 from nearkin.tasks.ingest import NoHeader
 from nearkin.tasks.ingest.readers import delimited, text
 
@@ -179,6 +180,12 @@ def test_a_line_under_the_header_is_no_row(read):
 
 def test_files_that_were_joined_with_their_headers(read):
     assert 'the header again: "id" (row 3)' in read.fault("id,x\na,red\nid,x\nb,blue", KINDS)
+
+
+def test_a_call_that_guesses_its_job_warns_once(tmp_path, caplog):
+    (tmp_path / "t.csv").write_text("id,mass\n,kg\n" + "".join(f"r{row},{row * row}\n" for row in range(9)))
+    nearkin.neighbours(tmp_path / "t.csv")
+    assert caplog.text.count("holds units") == 1
 
 
 def test_a_row_of_units_belongs_to_the_header(read, caplog):

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
+import nearkin
+from nearkin.schemas.errors import JobError
 from nearkin.tasks.ingest import read_values
 from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, split_lists
 
@@ -51,6 +53,13 @@ def as_kind(kind, *values):
 )
 def test_printed_lists(text, items):
     assert split_lists(pa.array([text, None, "a,b"]), ",").to_pylist() == [items, None, ["a", "b"]]
+
+
+@pytest.mark.parametrize("text", ["[['a', 'b'], ['c']]", "[[1, 2], [3]]", "{{a,b},{c,d}}"])
+def test_a_printed_list_of_lists_is_no_set_of_tags(text):
+    rows = pa.table({"id": ["a", "b"], "v": [text, "[[Paris, Texas]]|[[Rome]]"]})
+    with pytest.raises(JobError, match=r"1 value that is a list of lists: .* \(row 1\)"):
+        nearkin.neighbours(rows, attributes={"v": "tags"})
 
 
 def test_printed_vectors():

@@ -99,6 +99,9 @@ def test_merged_and_blank_cells_in_an_xls_file(read, tmp_path):
     sheet.write_merge(2, 3, 2, 2, "Sony")
     book.save(tmp_path / "t.xls")
     assert read(None, {"x": "text"}, name="t.xls") == [["Sony", "Sony", None]]
+    sheet.write(19_999, 255, " ")
+    book.save(tmp_path / "t.xls")
+    assert "IV20000" in read.fault(None, {}, name="t.xls")
 
 
 def ods_cell(text, keys=""):
@@ -122,6 +125,8 @@ def test_merged_cells_formulas_and_a_far_cell_in_an_ods_file(read, tmp_path):
     saved_as_ods(tmp_path, 2, rows)
     assert read(None, {"x": "text"}, name="t.ods") == [["Sony", "Sony", None]]
     assert '"of:=1+1" (row 5)' in read.fault(None, {"y": "number"}, name="t.ods")
+    saved_as_ods(tmp_path, 2, [*rows[:2], ods_cell("b") + "<table:table-cell/>"])  # as pandas merges
+    assert "merged" in read.fault(None, {"x": "text"}, name="t.ods")
     saved_as_ods(tmp_path, 99_999, ['<table:table-cell table:number-columns-repeated="701"/>' + ods_cell(" ")])
     assert "ZZ100000" in read.fault(None, {}, name="t.ods")
 

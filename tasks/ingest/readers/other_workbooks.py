@@ -13,12 +13,20 @@ def xls_facts(content: bytes, sheet: str) -> SheetFacts | None:
 
     try:
         book = xlrd.open_workbook(logfile=io.StringIO(), file_contents=content, formatting_info=True, ragged_rows=True)
-        return SheetFacts(merged=[(range(*box[:2]), range(*box[2:])) for box in book.sheet_by_name(sheet).merged_cells])
+        cells = book.sheet_by_name(sheet)
     except Exception:  # xlrd fails in many ways on files whose values can still be read.
         return None
+    facts = SheetFacts(merged=[(range(*box[:2]), range(*box[2:])) for box in cells.merged_cells])
+    for row in range(cells.nrows):
+        if filled := [column for column, value in enumerate(cells.row_values(row)) if value != ""]:
+            facts.filled, facts.height = facts.filled + len(filled), row + 1
+            facts.width = max(facts.width, filled[-1] + 1)
+    return facts
 
 
-def ods_facts(xml: bytes, sheet: str) -> SheetFacts:
+def ods_facts(xml: bytes, sheet: str) -> SheetFacts | None:
+    if b"-spanned=" in xml and b"covered-table-cell" not in xml:  # pandas writes spans of the wrong size, and no cover
+        return None
     facts, row = SheetFacts(), 0
     [table] = (own for own in ElementTree.fromstring(xml).iter(f"{_TABLE}table") if own.get(f"{_TABLE}name") == sheet)
     for cells in table.iter(f"{_TABLE}table-row"):

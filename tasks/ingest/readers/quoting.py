@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from nearkin.schemas.errors import JobError
+from nearkin.tasks.ingest.log import log
 from nearkin.tasks.ingest.readers.dialect import Dialect
-from nearkin.tasks.ingest.sheet import log
 
 
 def find_quoting(lines: Callable[[], Iterable[str]], dialect: Dialect, width: int, label: str, quoted_top: bool) -> str:

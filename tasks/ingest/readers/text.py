@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from nearkin.schemas.encoding import detect_encoding, is_garbled
 from nearkin.schemas.errors import JobError
-from nearkin.tasks.ingest.sheet import Flaw, Part, cell_too_large, log
+from nearkin.tasks.ingest.log import log
+from nearkin.tasks.ingest.sheet import Flaw, Part, cell_too_large
 from nearkin.tasks.ingest.storage import File
 
 HEAD_BYTES = 2**20

@@ -53,18 +53,21 @@ def read_workbook(file: File, spec: Input, wanted: Collection[str]) -> Sheet:
         raise JobError(f"{file.label} can't be read as a workbook: {reason}. {remedy}") from None
 
 
+def _has_stray_cell(facts: SheetFacts) -> bool:
+    """A sparse table, such as a wide sheet of ratings, still has a cell in each of its rows."""
+    allowed = _MAX_EMPTY_CELLS // 4 if facts.filled < facts.height else _MAX_EMPTY_CELLS
+    return facts.height * facts.width > allowed + 10 * facts.filled
+
+
 def _facts(content: bytes, name: str, label: str) -> SheetFacts | None:
     """There are none for an XLSB file."""
     if not content.startswith(b"PK"):
-        return xls_facts(content, name)
-    parts = zipfile.ZipFile(io.BytesIO(content))
-    if "content.xml" in parts.namelist():
+        facts = xls_facts(content, name)
+    elif "content.xml" in (parts := zipfile.ZipFile(io.BytesIO(content))).namelist():
         facts = ods_facts(parts.read("content.xml"), name)
-    elif "xl/workbook.xml" in parts.namelist():
-        facts = read_facts(parts, name)
     else:
-        return None
-    if facts.height * facts.width > _MAX_EMPTY_CELLS + 10 * facts.filled:
+        facts = read_facts(parts, name) if "xl/workbook.xml" in parts.namelist() else None
+    if facts and _has_stray_cell(facts):
         corner = xl_rowcol_to_cell(facts.height - 1, facts.width - 1)
         raise JobError(
             f"{label} has only {facts.filled:,} filled cells, but spans A1:{corner}. "

@@ -1,5 +1,6 @@
 """Sets of tags, from a list column or from text with a separator."""
 
+from functools import partial
 from itertools import accumulate
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ from nearkin.schemas.job.attributes import Tags
 from nearkin.schemas.tables import Check
 from nearkin.tasks.common.arrays import from_lists, to_lists
 from nearkin.tasks.ingest import read_values
-from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, split_lists
+from nearkin.tasks.ingest.parsing.lists import CUT_SHORT, NESTED, split_lists
 from nearkin.tasks.neighbours.attributes.bags import BagEncoder
 from nearkin.tasks.neighbours.attributes.words import fold, path_parts
 from nearkin.tasks.neighbours.index.forms import Ratio
@@ -22,17 +23,21 @@ _RATIOS = {
 }
 
 
-def _are_whole(values: pa.Array) -> pa.Array:
+def _unlike(pattern: str, values: pa.Array) -> pa.Array:
     if pa.types.is_nested(values.type):
         return values.is_valid()
-    return pc.invert(pc.match_substring_regex(values, CUT_SHORT))
+    return pc.invert(pc.match_substring_regex(values, pattern))
 
 
 class TagsEncoder(BagEncoder[Tags]):
     kind = "list"
 
     def checks(self) -> list[Check]:
-        return [Check(_are_whole, "cut short", "The list was shortened when it was printed or saved. Save it whole.")]
+        shortened = "The list was shortened when it was printed or saved. Save it whole."
+        return [
+            Check(partial(_unlike, CUT_SHORT), "cut short", shortened),
+            Check(partial(_unlike, NESTED), "lists of lists", "Give each row one list of tags."),
+        ]
 
     def pieces(self, values: pa.Array) -> pa.Array:
         if not pa.types.is_nested(values.type):
