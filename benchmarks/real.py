@@ -1,5 +1,6 @@
 """Real texts, names, tags and embeddings, as Python calls."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +16,15 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from benchmarks import peers, tables
 from benchmarks.jobs import Contest
-from benchmarks.measure import DATA, Row, first_run
-from benchmarks.real_embeddings import debian_embeddings
+from benchmarks.measure import DATA, Row, command, first_run
+from benchmarks.real_embeddings import KEPT, debian_embeddings
 
 _TOKENS: dict[str, dict[str, Any]] = {"words": {}, "characters": {"analyzer": "char_wb", "ngram_range": (3, 3)}}
+_CALL = """
+import sys, nearkin, numpy, pyarrow
+vectors = pyarrow.FixedSizeListArray.from_arrays(numpy.load(sys.argv[1]).ravel(), 384)[: int(sys.argv[2])]
+nearkin.neighbours(pyarrow.table({"vector": vectors}), id=None, attributes={"vector": "vector"}, engine="index")
+"""
 
 
 def _texts(source: pa.Table, target: pa.Table | None, *parts: tuple[str, list[str]]) -> Contest:
@@ -65,8 +71,10 @@ def _embeddings(folder: Path) -> Iterator[Row]:
         )
         for count in (len(table), 100)
     )
-    assert whole.peak and idle.peak
-    note = f"`--direct` holds {(whole.peak - idle.peak) / vectors.nbytes:.1f}× their size more than on 100 rows"
+    called, idle_call = (command(sys.executable, "-c", _CALL, KEPT, count, repeats=1) for count in (len(table), 100))
+    assert whole.peak and idle.peak and called.peak and idle_call.peak
+    direct, python = (whole.peak - idle.peak) / vectors.nbytes, (called.peak - idle_call.peak) / vectors.nbytes
+    note = f"beyond its peak on 100 rows, a call holds {python:.1f}× their size, and `--direct` {direct:.1f}×"
     yield Row(row.work, row.ours, *contest.peer(patience=3), note=note)
 
 
@@ -75,6 +83,7 @@ def rows(folder: Path) -> Iterator[Row]:
         return
     debian, described = tables.debian(), ["description"]
     yield _texts(debian, None, ("words", described)).row("Debian's 63,631 descriptions, by words", patience=8)
+    yield _texts(debian, None, ("words", ["package"])).row("Debian's names, by words")
     yield _texts(debian, None, ("characters", described)).row("Debian's descriptions, by characters", patience=4)
     parts = [("characters", columns) for columns in (["package"], described, ["package", "description", "section"])]
     yield _texts(debian, None, *parts, ("words", described)).row("Debian's packages, by four texts", patience=4)

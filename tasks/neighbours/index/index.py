@@ -24,7 +24,7 @@ from nearkin.tasks.neighbours.index.sketch import Sketch, sketchable
 SORT_FROM = 50
 """Sources. For fewer, looking at every target is quicker than sorting the targets."""
 TRIAL = 32
-"""The fewest sources on which the search is tried with and without a bound that is worked out ahead."""
+"""Sources on which the search is tried with and without a bound that is worked out ahead."""
 PRODUCT_SECONDS = 1e-11
 """About the least that a sketch takes for one number of one pair."""
 EDITS_SECONDS = 2e-10
@@ -38,8 +38,8 @@ class Index:
         """`rows` numbers the targets, in the order that settles ties. `sources` and `k` say what work to expect."""
         self.terms, self.metric, self.threads = terms, metric, threads
         directions = [term.form.vectors for term in terms if isinstance(term.form, Directions)]
-        with _matrix_threads(threads, directions):
-            self.projections = [cheapest_projection(vectors, sources, k) for vectors in directions]
+        with _one_matrix_thread(directions):
+            self.projections = [cheapest_projection(vectors, sources, k, threads) for vectors in directions]
             order = self._order(directions, len(rows))
             self.targets = build(terms, rows, order, metric.power, threads, sources >= SORT_FROM)
             quantised = map(Projection.targets, self.projections, directions)
@@ -55,7 +55,7 @@ class Index:
         probes, targets = probes_of(self.terms, queries, size, self.targets, self.metric, pools, self.threads)
         pooled, no_sketch = (pools.numbers.joined(), pools.floats.joined(), pools.bags()), np.empty((0, 2))
         sources = Sources(probes, *pooled, excluded, no_sketch, stop=np.zeros(1, np.int64))
-        with _matrix_threads(self.threads, pools.directions):
+        with _one_matrix_thread(pools.directions):
             quantised = map(Projection.sources, self.projections, pools.directions)
             ahead: list[Ahead] = list(map(Cosines, quantised, self.packed))
             order = self._order(pools.directions, size).astype(np.int64)
@@ -66,12 +66,12 @@ class Index:
             blocks = batches.search(order, locating=True).counts
             order = order[np.argsort(blocks.astype(np.min_scalar_type(blocks.max())), kind="stable")]
         if size >= 8 * TRIAL:
-            trial = order[:: min(size // TRIAL, max(64, size // (8 * TRIAL)))].copy()
-            batches = self._sketched_if_quicker(_with_all_edits_if_quicker(batches, trial), trial)
+            batches = _with_all_edits_if_quicker(batches, order)
+            batches = self._sketched_if_quicker(batches, order[:: size // TRIAL].copy())
         return in_order(order, *batches.search(order), size)
 
     def _order(self, directions: list[np.ndarray], size: int) -> np.ndarray:
-        return self.projections[0].order(directions[0], self.threads) if directions else np.arange(size, dtype=np.int32)
+        return self.projections[0].order(directions[0]) if directions else np.arange(size, dtype=np.int32)
 
     def _sketched_if_quicker(self, batches: Batches, trial: np.ndarray) -> Batches:
         lines = sketchable(self.terms, batches.targets, batches.sources.probes, self.metric)
@@ -88,12 +88,14 @@ class Index:
         return sketched if _seconds(sketched, trial) < seconds else batches
 
 
-def _with_all_edits_if_quicker(batches: Batches, trial: np.ndarray) -> Batches:
+def _with_all_edits_if_quicker(batches: Batches, order: np.ndarray) -> Batches:
     """Where the other attributes prune well, it is quicker to count edits only in the leaves that are visited."""
     slots = batches.targets.slots.copy()
     spellings = np.flatnonzero((slots["form"] == SEQUENCES) & (slots["probes"] == 1))
     if not len(spellings):
         return batches
+    # A batch shares the work of making its tables, so a fair trial takes more sources.
+    trial = order[:: len(order) // np.clip(len(order) // 64, TRIAL, 8 * TRIAL)].copy()
     seconds = _seconds(batches, trial)
     if seconds < len(trial) * len(batches.targets.rows) * len(spellings) * EDITS_SECONDS:
         return batches
@@ -109,6 +111,6 @@ def _seconds(batches: Batches, trial: np.ndarray) -> float:
     return min(timeit.repeat(lambda: batches.search(trial), number=1, repeat=2)) * batches.threads
 
 
-def _matrix_threads(threads: int, directions: list[np.ndarray]) -> AbstractContextManager[object]:
-    """Holds NumPy's matrix products to the run's threads. That takes some milliseconds, so only where there are any."""
-    return threadpool_limits(threads, "blas") if directions else nullcontext()
+def _one_matrix_thread(directions: list[np.ndarray]) -> AbstractContextManager[object]:
+    """The run's own threads share NumPy's matrix products. Saying so takes milliseconds, so only if there are any."""
+    return threadpool_limits(1, "blas") if directions else nullcontext()
