@@ -5,7 +5,8 @@ create temp view {{ table.removeprefix("temp.") }} as
 create table result.{{ table }} as
 {% endif %}
 {% if kept %}
-from previous.{{ table }} anti join resume.stale using (source_id)
+-- A join shuffles its rows, and the check of the draft is quick only where each list is in one piece.
+(from previous.{{ table }} as kept anti join resume.stale using (source_id) order by kept.rowid)
 {{ "union all" if files }}
 {% endif %}
 {% if files %}

@@ -12,6 +12,7 @@ import nearkin
 from nearkin.cli import main
 from nearkin.tasks.neighbours.work import NeighboursWork
 from nearkin.tasks.pipeline import fingerprints
+from nearkin.tasks.publish import draft
 
 
 def test_an_unchanged_job_says_so_and_stops(shop, capsys):
@@ -93,6 +94,17 @@ def test_only_changed_source_rows_are_ranked(shop, engine):
     shop.save()
     assert ranked_by(shop, engine=engine) == set()
     assert_as_fresh(shop)
+
+
+def test_the_lists_that_are_kept_stay_in_one_piece(tmp_path, monkeypatch):
+    monkeypatch.setattr(draft, "_ROW_GROUP", 2048)
+    job = {"target": {"data": pa.table({"id": range(9), "x": range(9)})}, "attributes": {"x": "numeric"}, "k": 7}
+    for first in (0, 5):
+        source = pa.table({"id": range(40_000), "x": [first, *range(1, 40_000)]})
+        with nearkin.run(job | {"source": {"data": source}}, out=tmp_path / "r.duckdb", threads=4) as result:
+            rows = result.sql("select source_id, rank from neighbours")
+    assert rows["rank"].to_pylist() == [*range(1, 8)] * 40_000
+    assert rows["source_id"][-1].as_py() == "0"  # the one list that was ranked again
 
 
 def test_a_changed_target_ranks_everything(shop):
