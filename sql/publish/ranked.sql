@@ -5,8 +5,13 @@ create temp view {{ table.removeprefix("temp.") }} as
 create table result.{{ table }} as
 {% endif %}
 {% if kept %}
--- A join shuffles its rows, and the check of the draft is quick only where each list is in one piece.
-(from previous.{{ table }} as kept anti join resume.stale using (source_id) order by kept.rowid)
+(
+    from previous.{{ table }} as kept anti join resume.stale using (source_id)
+    {% if table != "internal.source" %}
+    -- A join shuffles its rows, and the check of the draft is quick only where each list is in one piece.
+    order by kept.rowid
+    {% endif %}
+)
 {{ "union all" if files }}
 {% endif %}
 {% if files %}
