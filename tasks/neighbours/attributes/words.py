@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from nearkin.tasks.common.arrays import to_numpy
+from nearkin.tasks.common.arrays import encoded
 
 UNKNOWN, BLANK = -1, -2
 _BOOLEANS = dict.fromkeys(["yes", "y", "t"], "true") | dict.fromkeys(["no", "n", "f"], "false")
@@ -35,9 +35,8 @@ def distinct(values: pa.Array) -> tuple[np.ndarray, list[str]]:
 
     A null is the empty text, which comes last.
     """
-    coded = values.dictionary_encode()
-    texts = coded.dictionary.to_pylist()
-    return to_numpy(coded.indices, len(texts)), [*texts, ""]
+    places, texts = encoded(values)
+    return places, [*texts.to_pylist(), ""]
 
 
 def coded(codes: np.ndarray) -> pa.Array:

@@ -44,7 +44,7 @@ SLOT = np.dtype(
             "word",  # its word in a block
             "status",  # the word with VALUE, BLANK and NEUTRAL, or -1 where all targets hold a value
             "status_shift",
-            "products",  # its place among the attributes with sparse vectors, or among those with dense ones
+            "products",  # its place among the sparse attributes, or among the bounds worked out ahead (else -1)
             "swept",  # whether a sweep can tighten its bounds: see products.py
             "first",  # where its targets start in their pool
             "length",  # of a dense vector, or the number of a tree's nodes

@@ -4,6 +4,8 @@ Terms are taken from the rarest to the commonest, so a target is met at the rare
 Each posting knows the length of the target's commoner terms and, as a signature, roughly which they are. That bounds
 the cosine by the Cauchy-Schwarz inequality, and a list is left once none of its other postings can reach the cut. This
 is known as prefix filtering.
+
+Here a bag is a unit vector, whose terms are numbered by their rank, from the rarest, and stand in that order.
 """
 
 from typing import NamedTuple
@@ -13,6 +15,7 @@ import numpy as np
 from nearkin.tasks.common.compiled import inlined, kernel
 from nearkin.tasks.neighbours.index import nearest
 from nearkin.tasks.neighbours.index.arrays import Excluded, Heap, Metric
+from nearkin.tasks.neighbours.index.layout import Bags
 
 ENTRY = np.dtype(
     [
@@ -29,19 +32,11 @@ FEW_TERMS = 16
 """For a source with more terms still to come, finding which of them a signature has costs more than it saves."""
 
 
-class RankedVectors(NamedTuple):
-    """Unit vectors, with the terms of each in order of their rank, from the rarest."""
-
-    starts: np.ndarray
-    ranks: np.ndarray
-    weights: np.ndarray
-
-
 class Postings(NamedTuple):
     starts: np.ndarray
     entries: np.ndarray
     """For each rank, the targets' entries, by falling reach."""
-    vectors: RankedVectors
+    vectors: Bags
     strangers: np.ndarray
     """The targets that are at distance 1 where they share no term, in order."""
     rows: np.ndarray
@@ -66,31 +61,31 @@ def _bit(rank: int) -> np.uint64:
 
 
 @kernel
-def fill_entries(vectors: RankedVectors, entries: np.ndarray) -> None:
+def fill_entries(vectors: Bags, entries: np.ndarray) -> None:
     for row in range(len(vectors.starts) - 1):
         square, signature = 0.0, np.uint64(0)
         for place in range(vectors.starts[row + 1] - 1, vectors.starts[row] - 1, -1):
             entry, weight = entries[place], vectors.weights[place]
             entry.weight, entry.signature, entry.row, entry.place = weight, signature, row, place
             entry.rest = np.sqrt(square) * (1 + 2.0**-22)
-            square, signature = square + weight**2, signature | _bit(vectors.ranks[place])
+            square, signature = square + weight**2, signature | _bit(vectors.terms[place])
             entry.reach = np.ceil(np.sqrt(square) * REACH_STEPS - 1e-12) / REACH_STEPS
 
 
 @inlined
-def _shared_length(sources: RankedVectors, start: int, stop: int, signature: np.uint64) -> float:
+def _shared_length(sources: Bags, start: int, stop: int, signature: np.uint64) -> float:
     """The length of those of a source's terms that are in a signature."""
     square = 0.0
     for place in range(np.uint64(start), np.uint64(stop)):
-        square += sources.weights[place] ** 2 * (signature & _bit(sources.ranks[place]) != 0)
+        square += sources.weights[place] ** 2 * (signature & _bit(sources.terms[place]) != 0)
     return np.sqrt(square)
 
 
 @inlined
-def _later_product(targets: RankedVectors, entry: np.record, weights: np.ndarray) -> float:
+def _later_product(targets: Bags, entry: np.record, weights: np.ndarray) -> float:
     product = 0.0
     for place in range(np.uint64(entry.place + 1), np.uint64(targets.starts[entry.row + 1])):
-        product += weights[np.uint32(targets.ranks[place])] * targets.weights[place]
+        product += weights[np.uint32(targets.terms[place])] * targets.weights[place]
     return product
 
 
@@ -102,7 +97,7 @@ def _least_cosine(metric: Metric, heap: Heap) -> float:
 @kernel
 def search(
     postings: Postings,
-    sources: RankedVectors,
+    sources: Bags,
     entries: np.ndarray,
     excluded: Excluded,
     room: Room,
@@ -118,12 +113,12 @@ def search(
         source = batch[i]
         first, stop = sources.starts[source], sources.starts[source + 1]
         for place in range(first, stop):
-            room.weights[sources.ranks[place]] = sources.weights[place]
+            room.weights[sources.terms[place]] = sources.weights[place]
         nearest.reset(metric, heap)
         room.read[0] += 1
         least, doubts, mark = _least_cosine(metric, heap), 0, room.read[0]
         for place in range(first, stop):
-            own, rank = entries[place], sources.ranks[place]
+            own, rank = entries[place], sources.terms[place]
             for posting in range(np.uint64(postings.starts[rank]), np.uint64(postings.starts[rank + 1])):
                 entry = postings.entries[posting]
                 if np.float64(own.reach) * entry.reach < least:
@@ -142,7 +137,7 @@ def search(
                     doubts = nearest.offer(metric, heap, max(1 - cosine, 0.0), np.float64(entry.row), doubts)
                     least = _least_cosine(metric, heap)
         for place in range(first, stop):
-            room.weights[sources.ranks[place]] = 0.0
+            room.weights[sources.terms[place]] = 0.0
         for row in postings.strangers:
             cut = nearest.cut_of(metric, heap)
             if cut.limit < 1 or (cut.tie <= 1 and row > cut.row):

@@ -12,7 +12,7 @@ from nearkin.tasks.neighbours.index.arrays import Excluded, Metric, heap_for
 from nearkin.tasks.neighbours.index.batches import MOST_LISTED, MOST_SOURCES, Shortlists, collected, in_order
 from nearkin.tasks.neighbours.index.build import Term
 from nearkin.tasks.neighbours.index.index import TRIAL, Index
-from nearkin.tasks.neighbours.index.layout import aligned, uniform
+from nearkin.tasks.neighbours.index.layout import Bags, aligned, uniform
 from nearkin.tasks.neighbours.index.margins import with_margins
 from nearkin.tasks.neighbours.index.probes import QueryFeatures
 from nearkin.tasks.neighbours.index.sets import Cosine, Vectors
@@ -40,16 +40,16 @@ class PrefixIndex:
         self.ranks = np.argsort(np.argsort(counts, kind="stable")).astype(np.int32)
         vectors, entries = self._ranked(term.form.vectors)
         falling = np.rint((1 - entries["reach"]) * prefix.REACH_STEPS).astype(np.int64)
-        order = np.sort((vectors.ranks * np.int64(256) + falling) << 32 | entries["place"]) & 0xFFFFFFFF
+        order = np.sort((vectors.terms * np.int64(256) + falling) << 32 | entries["place"]) & 0xFFFFFFFF
         left_out = term.blank if term.skips_blanks and term.blank is not None else np.zeros(len(rows), bool)
         self.postings = prefix.Postings(
             starts_of(np.sort(counts)), entries.take(order), vectors, np.flatnonzero(~left_out), uniform(rows, np.int32)
         )
 
-    def _ranked(self, vectors: Vectors) -> tuple[prefix.RankedVectors, np.ndarray]:
+    def _ranked(self, vectors: Vectors) -> tuple[Bags, np.ndarray]:
         ranks = self.ranks[vectors.terms]
         order = np.argsort(vectors.rows() << 32 | ranks)
-        ranked = prefix.RankedVectors(vectors.starts, ranks[order], vectors.weights[order])
+        ranked = Bags(vectors.starts, ranks[order], vectors.weights[order])
         prefix.fill_entries(ranked, entries := np.empty(len(order), prefix.ENTRY))
         return ranked, entries
 
